@@ -1,0 +1,1 @@
+"""The `arrs` command: the one place that wires services together."""

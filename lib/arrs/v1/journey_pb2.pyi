@@ -1,0 +1,161 @@
+from arrs.v1 import card_pb2 as _card_pb2
+from arrs.v1 import strip_pb2 as _strip_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class Journey(_message.Message):
+    __slots__ = ("format_version", "strip", "card", "missions", "findings", "unchecked", "timeline", "limits", "problems", "wear", "reference_sha256", "thresholds_sha256")
+    FORMAT_VERSION_FIELD_NUMBER: _ClassVar[int]
+    STRIP_FIELD_NUMBER: _ClassVar[int]
+    CARD_FIELD_NUMBER: _ClassVar[int]
+    MISSIONS_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    UNCHECKED_FIELD_NUMBER: _ClassVar[int]
+    TIMELINE_FIELD_NUMBER: _ClassVar[int]
+    LIMITS_FIELD_NUMBER: _ClassVar[int]
+    PROBLEMS_FIELD_NUMBER: _ClassVar[int]
+    WEAR_FIELD_NUMBER: _ClassVar[int]
+    REFERENCE_SHA256_FIELD_NUMBER: _ClassVar[int]
+    THRESHOLDS_SHA256_FIELD_NUMBER: _ClassVar[int]
+    format_version: int
+    strip: _strip_pb2.StripReading
+    card: _card_pb2.CardReading
+    missions: _containers.RepeatedCompositeFieldContainer[Mission]
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    unchecked: _containers.RepeatedCompositeFieldContainer[Unchecked]
+    timeline: Timeline
+    limits: _containers.RepeatedCompositeFieldContainer[Limit]
+    problems: _containers.RepeatedScalarFieldContainer[str]
+    wear: float
+    reference_sha256: str
+    thresholds_sha256: str
+    def __init__(self, format_version: _Optional[int] = ..., strip: _Optional[_Union[_strip_pb2.StripReading, _Mapping]] = ..., card: _Optional[_Union[_card_pb2.CardReading, _Mapping]] = ..., missions: _Optional[_Iterable[_Union[Mission, _Mapping]]] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., unchecked: _Optional[_Iterable[_Union[Unchecked, _Mapping]]] = ..., timeline: _Optional[_Union[Timeline, _Mapping]] = ..., limits: _Optional[_Iterable[_Union[Limit, _Mapping]]] = ..., problems: _Optional[_Iterable[str]] = ..., wear: _Optional[float] = ..., reference_sha256: _Optional[str] = ..., thresholds_sha256: _Optional[str] = ...) -> None: ...
+
+class Mission(_message.Message):
+    __slots__ = ("row", "sure", "reason", "departure", "arrival", "calls", "train", "listed", "time_uncertain")
+    ROW_FIELD_NUMBER: _ClassVar[int]
+    SURE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    DEPARTURE_FIELD_NUMBER: _ClassVar[int]
+    ARRIVAL_FIELD_NUMBER: _ClassVar[int]
+    CALLS_FIELD_NUMBER: _ClassVar[int]
+    TRAIN_FIELD_NUMBER: _ClassVar[int]
+    LISTED_FIELD_NUMBER: _ClassVar[int]
+    TIME_UNCERTAIN_FIELD_NUMBER: _ClassVar[int]
+    row: int
+    sure: bool
+    reason: str
+    departure: str
+    arrival: str
+    calls: _containers.RepeatedCompositeFieldContainer[Call]
+    train: str
+    listed: bool
+    time_uncertain: bool
+    def __init__(self, row: _Optional[int] = ..., sure: _Optional[bool] = ..., reason: _Optional[str] = ..., departure: _Optional[str] = ..., arrival: _Optional[str] = ..., calls: _Optional[_Iterable[_Union[Call, _Mapping]]] = ..., train: _Optional[str] = ..., listed: _Optional[bool] = ..., time_uncertain: _Optional[bool] = ...) -> None: ...
+
+class Call(_message.Message):
+    __slots__ = ("station", "mm", "name")
+    STATION_FIELD_NUMBER: _ClassVar[int]
+    MM_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    station: str
+    mm: float
+    name: str
+    def __init__(self, station: _Optional[str] = ..., mm: _Optional[float] = ..., name: _Optional[str] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("kind", "from_mm", "to_mm", "time", "time_uncertain", "place", "measured", "allowed", "unit", "limit", "row", "caveats")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    FROM_MM_FIELD_NUMBER: _ClassVar[int]
+    TO_MM_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    TIME_UNCERTAIN_FIELD_NUMBER: _ClassVar[int]
+    PLACE_FIELD_NUMBER: _ClassVar[int]
+    MEASURED_FIELD_NUMBER: _ClassVar[int]
+    ALLOWED_FIELD_NUMBER: _ClassVar[int]
+    UNIT_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    ROW_FIELD_NUMBER: _ClassVar[int]
+    CAVEATS_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    from_mm: float
+    to_mm: float
+    time: str
+    time_uncertain: bool
+    place: Place
+    measured: float
+    allowed: float
+    unit: str
+    limit: Limit
+    row: int
+    caveats: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, kind: _Optional[str] = ..., from_mm: _Optional[float] = ..., to_mm: _Optional[float] = ..., time: _Optional[str] = ..., time_uncertain: _Optional[bool] = ..., place: _Optional[_Union[Place, _Mapping]] = ..., measured: _Optional[float] = ..., allowed: _Optional[float] = ..., unit: _Optional[str] = ..., limit: _Optional[_Union[Limit, _Mapping]] = ..., row: _Optional[int] = ..., caveats: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Place(_message.Message):
+    __slots__ = ("line", "pk_km", "after_station", "before_station")
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    PK_KM_FIELD_NUMBER: _ClassVar[int]
+    AFTER_STATION_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_STATION_FIELD_NUMBER: _ClassVar[int]
+    line: str
+    pk_km: float
+    after_station: str
+    before_station: str
+    def __init__(self, line: _Optional[str] = ..., pk_km: _Optional[float] = ..., after_station: _Optional[str] = ..., before_station: _Optional[str] = ...) -> None: ...
+
+class Limit(_message.Message):
+    __slots__ = ("from_mm", "to_mm", "speed_kmh", "source", "name", "line", "from_pk_km", "to_pk_km")
+    FROM_MM_FIELD_NUMBER: _ClassVar[int]
+    TO_MM_FIELD_NUMBER: _ClassVar[int]
+    SPEED_KMH_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    FROM_PK_KM_FIELD_NUMBER: _ClassVar[int]
+    TO_PK_KM_FIELD_NUMBER: _ClassVar[int]
+    from_mm: float
+    to_mm: float
+    speed_kmh: float
+    source: str
+    name: str
+    line: str
+    from_pk_km: float
+    to_pk_km: float
+    def __init__(self, from_mm: _Optional[float] = ..., to_mm: _Optional[float] = ..., speed_kmh: _Optional[float] = ..., source: _Optional[str] = ..., name: _Optional[str] = ..., line: _Optional[str] = ..., from_pk_km: _Optional[float] = ..., to_pk_km: _Optional[float] = ...) -> None: ...
+
+class Unchecked(_message.Message):
+    __slots__ = ("from_mm", "to_mm", "reason")
+    FROM_MM_FIELD_NUMBER: _ClassVar[int]
+    TO_MM_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    from_mm: float
+    to_mm: float
+    reason: str
+    def __init__(self, from_mm: _Optional[float] = ..., to_mm: _Optional[float] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class Timeline(_message.Message):
+    __slots__ = ("start", "mm", "elapsed_s", "uncertain")
+    START_FIELD_NUMBER: _ClassVar[int]
+    MM_FIELD_NUMBER: _ClassVar[int]
+    ELAPSED_S_FIELD_NUMBER: _ClassVar[int]
+    UNCERTAIN_FIELD_NUMBER: _ClassVar[int]
+    start: str
+    mm: _containers.RepeatedScalarFieldContainer[float]
+    elapsed_s: _containers.RepeatedScalarFieldContainer[float]
+    uncertain: _containers.RepeatedScalarFieldContainer[bool]
+    def __init__(self, start: _Optional[str] = ..., mm: _Optional[_Iterable[float]] = ..., elapsed_s: _Optional[_Iterable[float]] = ..., uncertain: _Optional[_Iterable[bool]] = ...) -> None: ...
+
+class Pin(_message.Message):
+    __slots__ = ("row", "station", "mm")
+    ROW_FIELD_NUMBER: _ClassVar[int]
+    STATION_FIELD_NUMBER: _ClassVar[int]
+    MM_FIELD_NUMBER: _ClassVar[int]
+    row: int
+    station: str
+    mm: float
+    def __init__(self, row: _Optional[int] = ..., station: _Optional[str] = ..., mm: _Optional[float] = ...) -> None: ...

@@ -1,0 +1,1 @@
+"""From a card's scans to fields with their alternatives."""

@@ -1,0 +1,1 @@
+"""From a journey to the files that people and AIDA take."""

@@ -1,0 +1,1 @@
+"""From strip, card and rail reference to missions and findings."""

@@ -1,0 +1,1 @@
+"""From a strip's scan to curves, stops and events."""
