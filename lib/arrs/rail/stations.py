@@ -1,0 +1,95 @@
+"""Stations, and where they lie on the lines."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from arrs.errors import ConfigurationError
+from arrs.tables import Record, Table
+
+LINE_DIGITS = 6
+UIC_DIGITS = 8
+# About 10 m. Spreadsheets cut the digits beyond, and that must not change the reference's hash.
+DEGREE_DECIMALS = 4
+
+_POST_AND_METRES = re.compile(r"(-?)(\d+|[A-Z]+\d*)([-+])(\d{1,4})")
+
+
+class Station(NamedTuple):
+    """A station that a driver can write on a card."""
+
+    trigramme: str
+    name: str
+    uic_codes: tuple[str, ...]
+    latitude: float | None
+    longitude: float | None
+
+
+class Position(NamedTuple):
+    """Where a station, a halt or a yard lies on one line. A junction has one for each of its lines."""
+
+    line: str
+    pk_km: float
+    uic_code: str
+    name: str
+    latitude: float | None
+    longitude: float | None
+
+
+def read_stations(path: Path) -> list[Station]:
+    table = Table(
+        path,
+        ["nom|nom_gare", "trigramme|libellecourt", "code(s) uic|codes_uic|code_uic"],
+        ["position géographique"],
+    )
+    stations: dict[str, Station] = {}
+    for record in table:
+        if not (trigramme := record.code("trigramme")):
+            continue
+        codes = tuple(sorted(re.findall(rf"\d{{{UIC_DIGITS}}}", record.code("code(s) uic"))))
+        if record.text("code(s) uic") and not codes:
+            raise record.error("code(s) uic", f"codes of {UIC_DIGITS} digits")
+        station = Station(trigramme, record.text("nom"), codes, *_coordinates(record))
+        if stations.setdefault(trigramme, station).uic_codes != codes:
+            raise record.error("trigramme", f"each trigramme once: {stations[trigramme].name} has this one")
+    if not stations:
+        raise ConfigurationError(f"{path} lists no station", "Download it again")
+    return sorted(stations.values())
+
+
+def read_positions(path: Path) -> list[Position]:
+    """Leaves out the rows whose kilometre point is blank or lettered."""
+    positions = {}
+    for record in Table(path, ["code_uic", "code_ligne", "pk"], ["libelle", "y_wgs84", "x_wgs84"]):
+        line, pk_km = record.code("code_ligne", LINE_DIGITS), kilometre_point(record, "pk")
+        if line and pk_km is not None:
+            code = record.code("code_uic")
+            if not (code.isdecimal() and len(code) == UIC_DIGITS):
+                raise record.error("code_uic", f"a code of {UIC_DIGITS} digits")
+            degrees = (_rounded(record.number(column)) for column in ("y_wgs84", "x_wgs84"))
+            positions[line, pk_km, code] = Position(line, pk_km, code, record.text("libelle"), *degrees)
+    return [positions[key] for key in sorted(positions)]
+
+
+def kilometre_point(record: Record, column: str) -> float | None:
+    """Reads 12.345, 12,345, 12+345 and 000-150. A lettered post, as in D+936, gives no distance."""
+    match = _POST_AND_METRES.fullmatch(record.code(column))
+    if not match:
+        km = record.number(column, "km")
+        return None if km is None else round(km, 3)
+    minus, post, sign, metres = match.groups()
+    if not post.isdecimal():
+        return None
+    km = int(post) + int(sign + metres) / 1000
+    return round(-km if minus else km, 3)
+
+
+def _coordinates(record: Record) -> tuple[float | None, float | None]:
+    match = re.fullmatch(r"(-?\d+[.,]\d+)[,; ]+(-?\d+[.,]\d+)", record.text("position géographique"))
+    if not match:
+        return None, None
+    return _rounded(float(match[1].replace(",", "."))), _rounded(float(match[2].replace(",", ".")))
+
+
+def _rounded(degrees: float | None) -> float | None:
+    return None if degrees is None else round(degrees, DEGREE_DECIMALS)
