@@ -1,0 +1,120 @@
+"""A driver's card, filled in by hand and scanned."""
+
+import string
+from collections.abc import Collection, Mapping, Sequence
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from arrs.card_form import draw_side
+from arrs.layout import Layout, Rect, Slot, load_layout
+from arrs_sim.card_scan import Scan, scan
+from arrs_sim.handwriting import Stroke, draw_strokes, new_hand
+
+INKS = ((25, 55, 150), (30, 30, 40), (40, 80, 170))
+PENCIL = (135, 135, 140)
+# The share of its box's height that a character takes.
+CHARACTER_HEIGHT = 0.62
+
+
+def draw_card(
+    engine: str,
+    rows: Sequence[Mapping[str, str]],
+    *,
+    seed: int,
+    layout: Layout | None = None,
+    dpi: float = 200,
+    sloppiness: float = 0.2,
+    pencil: bool = False,
+    struck: Collection[int] = (),
+    blotted: Collection[tuple[int, str, int]] = (),
+    overwritten: Collection[tuple[int, str, int]] = (),
+    blanks: Mapping[str, NDArray[np.uint8]] | None = None,
+    scanner: Scan | None = None,
+) -> list[NDArray[np.uint8]]:
+    """The RGB pages of as many cards as the rows need: front, back, front, back...
+
+    A row maps field names to their text, in which a space leaves a box empty. `{}` leaves a row empty.
+    `struck` holds row numbers, from 1. `blotted` and `overwritten` hold (row, field, box from 0), with
+    the engine in row 0. `blanks` are grey pictures of the sides at `dpi` to write on, by name.
+    """
+    layout = layout or load_layout()
+    rng = np.random.default_rng(seed)
+    px_per_mm = dpi / 25.4
+    pages = []
+    for first_row in range(0, max(len(rows), 1), layout.rows):
+        texts = dict(enumerate([{"engine": engine}, *rows[first_row : first_row + layout.rows]]))
+        for side in layout.side_names:
+            blank = blanks[side] if blanks else draw_side(layout, side, px_per_mm)
+            page = np.dstack([blank] * 3)
+            slots = list(layout.slots(side))
+            for row in sorted({slot.row for slot in slots if texts.get(slot.row)}):
+                number = row and first_row + row
+                pen = _Pen(blank.shape, px_per_mm, sloppiness, rng)
+                row_slots = [slot for slot in slots if slot.row == row]
+                for slot in row_slots:
+                    pen.write(slot, texts[row].get(slot.name, "" if slot.boxes else _name(rng)))
+                    for box in range(slot.boxes):
+                        if (number, slot.name, box) in blotted:
+                            pen.blot(_box(slot.rect, box, slot.boxes))
+                        if (number, slot.name, box) in overwritten:
+                            pen.overwrite(_box(slot.rect, box, slot.boxes), texts[row][slot.name][box])
+                if number in struck:
+                    pen.strike([slot.rect for slot in row_slots])
+                pen.lay_on(page, PENCIL if pencil else INKS[rng.integers(len(INKS))])
+            pages.append(scan(page, px_per_mm, scanner or Scan(), rng))
+    return pages
+
+
+class _Pen:
+    """The ink that one writer leaves on one side."""
+
+    def __init__(
+        self, shape: tuple[int, ...], px_per_mm: float, sloppiness: float, rng: np.random.Generator
+    ) -> None:
+        self.ink = np.zeros(shape, np.uint8)
+        self.px_per_mm, self.sloppiness, self.rng = px_per_mm, sloppiness, rng
+        self.hand = new_hand(rng, sloppiness)
+        self.width_mm = rng.uniform(0.35, 0.5)
+
+    def write(self, slot: Slot, text: str) -> None:
+        if slot.boxes and len(text) > slot.boxes:
+            raise ValueError(f"{text!r} does not fit the {slot.boxes} boxes of {slot.name}")
+        if slot.name == "train" and self.rng.random() < 0.3:
+            text = text.rjust(slot.boxes)
+        for box, character in enumerate(text):
+            if character != " ":
+                self._character(_box(slot.rect, box, slot.boxes or max(len(text), 7)), character)
+
+    def overwrite(self, box: Rect, written: str) -> None:
+        self._character(box, "4" if written in "0235689" else "3")
+
+    def blot(self, box: Rect) -> None:
+        centre = np.rint(np.mean(box.corners(), axis=0) * self.px_per_mm).astype(int)
+        cv2.circle(self.ink, centre.tolist(), round(0.42 * box.width_mm * self.px_per_mm), (255,), -1)
+
+    def strike(self, rects: Sequence[Rect]) -> None:
+        corners = np.array([rect.corners() for rect in rects]).reshape(-1, 2)
+        x_mm = np.linspace(corners[:, 0].min(), corners[:, 0].max(), 6)
+        self._draw([np.column_stack([x_mm, corners[:, 1].mean() + self.rng.normal(0, 0.7, 6)])])
+
+    def lay_on(self, page: NDArray[np.uint8], colour: tuple[int, int, int]) -> None:
+        inked = np.nonzero(self.ink)
+        page[inked] = page[inked] * (1 - self.ink[inked][:, None] / 255 * (1 - np.array(colour) / 255))
+
+    def _character(self, box: Rect, character: str) -> None:
+        centre_mm = np.mean(box.corners(), axis=0) + self.rng.normal(0, 0.1 + 0.4 * self.sloppiness, 2)
+        height_mm = min(CHARACTER_HEIGHT * box.height_mm, box.width_mm)
+        self._draw([centre_mm + height_mm * stroke for stroke in self.hand.strokes(character, self.rng)])
+
+    def _draw(self, strokes_mm: list[Stroke]) -> None:
+        draw_strokes(self.ink, [s * self.px_per_mm for s in strokes_mm], self.width_mm * self.px_per_mm)
+
+
+def _box(rect: Rect, index: int, count: int) -> Rect:
+    return rect._replace(x_mm=rect.x_mm + index * rect.width_mm / count, width_mm=rect.width_mm / count)
+
+
+def _name(rng: np.random.Generator) -> str:
+    return "".join(rng.choice(list(string.ascii_uppercase), rng.integers(4, 8)))
