@@ -6,8 +6,8 @@ from itertools import pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from arrs_sim.railway import Route, route
 from arrs_sim.plan import MissionPlan
+from arrs_sim.railway import Route, route
 
 Floats = NDArray[np.float64]
 

@@ -7,6 +7,7 @@ import numpy as np
 from arrs.journeys import ROW_FIELDS
 from arrs.v1 import card_pb2, strip_pb2
 from arrs_sim.driving import Floats
+from arrs_sim.layers import stretches
 from arrs_sim.run import Mission, Run
 
 Json = dict[str, Any]
@@ -51,20 +52,14 @@ def _span(run: Run, from_s: int, to_s: int) -> Json:
     return {"from_mm": round(float(run.mm[from_s]), 2), "to_mm": round(float(run.mm[to_s]), 2)}
 
 
-def _stretches(mask: Any) -> list[tuple[int, int]]:
-    """The first and last index of each run of true values."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-    return [(int(first), int(end) - 1) for first, end in edges]
-
-
 def _findings(run: Run) -> list[Json]:
     excess_kmh = run.speed_kmh - run.limit_kmh
     findings = [
-        {"kind": "overspeed", **_span(run, first, last)}
-        for first, last in _stretches(excess_kmh > 0)
+        {"kind": "overspeed", **_span(run, over.start, over.stop - 1)}
+        for over in stretches(excess_kmh > 0)
         if any(
-            run.km[first + b] - run.km[first + a] >= OVERSPEED_KM
-            for a, b in _stretches(excess_kmh[first : last + 1] > OVERSPEED_MARGIN_KMH)
+            np.ptp(run.km[over][well_over]) >= OVERSPEED_KM
+            for well_over in stretches(excess_kmh[over] > OVERSPEED_MARGIN_KMH)
         )
     ]
     vigilances_mm = np.array([mm for kind, mm in run.events if kind == "vigilance"])

@@ -1,0 +1,67 @@
+"""Whole cassettes on disk, as `arrs read` takes them."""
+
+from dataclasses import replace
+from datetime import datetime
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from arrs.profiles import StripProfile, load_profiles
+from arrs_sim.card import draw_card
+from arrs_sim.damage import CLEAN, WORN, Damage, random_damage
+from arrs_sim.plan import PARIS, MissionPlan, Plan, random_plan
+from arrs_sim.run import simulate
+from arrs_sim.strip import JPEG_MAX_SIDE, write_strip
+from arrs_sim.truth import Json, card_rows, truth
+
+SHORT_KM = 13
+# More than blank paper and stretch can add to the traces' length.
+SPARE_MM, MOST_STRETCH = 200, 1.15
+
+DEMO = Plan(
+    (
+        MissionPlan("VBR", "FTN", "4211", layover_s=420, late_s=240, signal_stops=1, overspeeds=1),
+        MissionPlan("FTN", "CVR", "MA412", layover_s=1500, shunting=True),
+        MissionPlan("CVR", "TNV", "4621", emergency_brakes=1),
+    ),
+    datetime(2022, 11, 3, 8, 5, tzinfo=PARIS),
+    wear=1.008,
+)
+
+
+def write_cassette(
+    folder: Path,
+    *,
+    seed: int,
+    short: bool = False,
+    km: float = 150,
+    grade: str = "clean",
+    plan: Plan | None = None,
+    profile: StripProfile | None = None,
+    damage: Damage | None = None,
+) -> Json:
+    """Writes strip.jpg (or .tif, if too long), card-front.jpg and card-back.jpg, and returns their truth.
+
+    What is not given is drawn from `seed`. `short` is one mission of 12 km on clean paper at 150 dpi.
+    """
+    built_in = list(load_profiles().values())
+    profile = profile or built_in[seed % len(built_in)]
+    plan = plan or random_plan(seed, SHORT_KM if short else km)
+    damage = damage or (replace(CLEAN, dpi=150) if short else random_damage(seed, grade))
+    run = simulate(plan, profile, seed=seed)
+    folder.mkdir(parents=True, exist_ok=True)
+    fits = (run.length_mm + SPARE_MM) * MOST_STRETCH * damage.dpi / 25.4 < JPEG_MAX_SIDE
+    write_strip(folder / ("strip.jpg" if fits else "strip.tif"), run, damage, seed=seed)
+    for number, side in enumerate(draw_card(plan.engine, card_rows(run), seed=seed)):
+        card = f"card-{number // 2 + 1}" if number > 1 else "card"
+        Image.fromarray(np.asarray(side)).save(
+            folder / f"{card}-{('front', 'back')[number % 2]}.jpg", quality=88
+        )
+    return truth(run, grade)
+
+
+def write_demo(folder: Path) -> Json:
+    """A worn cassette of three missions, with an overspeed and an emergency brake."""
+    profile = load_profiles()["flaman-180"]
+    return write_cassette(folder, seed=1, grade="worn", plan=DEMO, profile=profile, damage=WORN)
