@@ -3,9 +3,64 @@
 PYTHON ?= python3
 BIN := .venv/bin
 UV := .tools/uv/bin/uv
-PROTOC = $(BIN)/python -m grpc_tools.protoc -Iprotos --python_out=$(1) --pyi_out=$(1) --grpc_python_out=$(1)
+READY := .venv/ready
+SHARED ?= ../shared
+export PATH := $(CURDIR)/$(BIN):$(PATH):/usr/sbin:$(CURDIR)/.tools/root/usr/sbin
 
-.PHONY: protos lock
+.PHONY: demo up test lint pytest score install-check bench protos lock nats programs
 
-protos:
-	$(call PROTOC,lib) protos/arrs/v1/*.proto
+demo: $(READY)
+	$(BIN)/arrs demo
+
+up: $(READY) nats
+	$(BIN)/arrs up $(if $(REFERENCE),--reference "$(REFERENCE)")
+
+test: lint pytest score
+
+lint: $(READY)
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint
+	tools/check-protos
+
+pytest: $(READY) nats programs
+	$(BIN)/pytest -q -n 2 --dist loadfile
+
+# Fails on a drop below the figures in docs/accuracy.md. Skipped where the corpus is not at hand.
+score: $(READY)
+	$(BIN)/python tools/score_corpus.py $(SHARED)
+
+# Installs a wheel, and from a git URL, and runs each outside the checkout.
+install-check: $(READY)
+	tools/check-install $(UV)
+
+bench: $(READY) nats programs
+	@missed=; for file in benchmarks/bench_*.py; do \
+		$(BIN)/python -m benchmarks.$$(basename $$file .py) || missed="$$missed $$file"; \
+	done; test -z "$$missed" || { echo "A bar was missed in:$$missed"; exit 1; }
+
+protos: $(READY)
+	tools/generate-protos lib
+
+lock: $(UV)
+	$(UV) pip compile pyproject.toml --group dev --universal --python-version 3.11 --generate-hashes \
+		--no-header --quiet --output-file requirements.lock
+
+nats:
+	@tools/install-nats
+
+programs:
+	@tools/install-programs
+
+$(READY): requirements.lock pyproject.toml | $(UV)
+	test -x $(BIN)/python || $(UV) venv --python $(PYTHON) .venv
+	$(UV) pip install --python $(BIN)/python --require-hashes --quiet -r requirements.lock
+	$(UV) pip install --python $(BIN)/python --no-deps --quiet -e .
+	touch $@
+
+$(UV):
+	tools/install-uv $(PYTHON)
+
+-include deploy/deploy.mk

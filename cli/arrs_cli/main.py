@@ -1,11 +1,13 @@
 """The `arrs` command. Each subcommand imports its services when it runs, so that start-up stays short."""
 
+import os
 import sys
 
 import typer
 
 from arrs.errors import ArrsError
-from arrs_cli import card, profile, reference
+from arrs_cli import admin, card, profile, reference, serve, submit, watch
+from arrs_cli.terminal import complain
 
 app = typer.Typer(
     help="Reads train recording strips and drivers' cards into checked journeys.",
@@ -14,14 +16,27 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+for command in (serve.up, serve.serve, submit.submit, submit.status, submit.fetch, watch.watch):
+    app.command()(command)
 app.add_typer(profile.app, name="profile")
 app.add_typer(card.app, name="card")
 app.add_typer(reference.app, name="reference")
+app.add_typer(admin.app, name="admin")
 
 
 def main() -> None:
+    # Cassettes are read side by side, a core each. These libraries would each start a thread for every core.
+    for name in ("OPENBLAS_NUM_THREADS", "OPENCV_FOR_THREADS_NUM", "VIPS_CONCURRENCY"):
+        os.environ.setdefault(name, "1")
     try:
         app()
     except ArrsError as error:
-        print(f"arrs: {error}", file=sys.stderr)
+        complain(error)
+        sys.exit(1)
+    except OSError as error:
+        complain(
+            ArrsError(
+                f"{error.filename or 'A file'}: {error.strerror}", "Check the path, its rights and the disk"
+            )
+        )
         sys.exit(1)

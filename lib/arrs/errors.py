@@ -31,3 +31,19 @@ class UnavailableError(ArrsError):
     """Something outside is down or full. The same request may succeed later."""
 
     retryable = True
+
+
+class BusyError(UnavailableError):
+    """The caller is over its share. It may try again shortly."""
+
+
+class CredentialsError(ArrsError):
+    """The caller is not known."""
+
+
+class StaleError(ArrsError):
+    """Someone else changed it first."""
+
+
+class JobError(ArrsError):
+    """A job went over its time or memory, or its process died."""

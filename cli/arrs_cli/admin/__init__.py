@@ -1,0 +1,22 @@
+"""`arrs admin`: for the IT team, beside the store and with the keys."""
+
+import typer
+
+from arrs_cli.admin import cassettes, centres, configurations, retention
+
+app = typer.Typer(
+    help="Run the service: centres, configurations, failures and retention.", no_args_is_help=True
+)
+app.command()(centres.init)
+app.add_typer(centres.app, name="centre")
+app.add_typer(configurations.app, name="config")
+for command in (
+    cassettes.failed,
+    cassettes.retry,
+    cassettes.reconcile,
+    cassettes.reprocess,
+    cassettes.distinct,
+):
+    app.command()(command)
+app.command()(retention.hold)
+app.command()(retention.purge)

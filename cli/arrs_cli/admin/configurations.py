@@ -1,0 +1,51 @@
+"""`arrs admin config`"""
+
+import shutil
+from datetime import UTC
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arrs_cli.admin.access import OneCentre, one_archive
+from arrs_cli.terminal import say, user
+
+app = typer.Typer(
+    help="A centre's profiles, layout, lexicons, thresholds, reference and model.", no_args_is_help=True
+)
+
+
+@app.command()
+def push(folder: Path, centre: OneCentre = "") -> None:
+    """Validate a configuration folder and make it current. Nothing needs a restart."""
+    from arrs_cli.configuring import push_configuration
+
+    archive = one_archive(centre)
+    say(f"Configuration {push_configuration(archive, folder, user())} is current for {archive.centre}")
+
+
+@app.command()
+def pull(
+    folder: Path,
+    centre: OneCentre = "",
+    version: Annotated[int, typer.Option(help="The current one by default.")] = 0,
+) -> None:
+    """Copy a configuration into a new folder, to change it or to push an old one again."""
+    from arrs.files import check_unused
+
+    bundles = one_archive(centre).bundles
+    check_unused(folder)
+    version = version or bundles.current()
+    shutil.copytree(bundles.folder(version), folder, dirs_exist_ok=True)
+    say(f"Configuration {version} is in {folder}")
+
+
+@app.command("list")
+def list_versions(centre: OneCentre = "") -> None:
+    """List the versions. The last is current."""
+    bundles = one_archive(centre).bundles
+    for bundle in map(bundles.get, bundles.versions()):
+        parts = ", ".join(sorted({file.name.split("/")[0] for file in bundle.files}))
+        say(
+            f"{bundle.version}  {bundle.create_time.ToDatetime(UTC):%Y-%m-%d %H:%M} UTC  {bundle.author}  {parts}"
+        )

@@ -1,0 +1,36 @@
+"""`arrs serve` and `arrs up`."""
+
+from importlib import import_module
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arrs.errors import InputError
+
+
+def serve(
+    name: Annotated[str, typer.Argument(help="acquisition, strip-vision, card-ocr, fusion or export.")],
+) -> None:
+    """Run one service. Its settings are ARRS_ environment variables: see docs/settings.md."""
+    from arrs.serving.runtime import Runtime
+    from arrs.settings import SERVICES, load_settings
+
+    if name not in SERVICES:
+        raise InputError(f"There is no service named {name}", f"Give one of {', '.join(SERVICES)}")
+    import_module(f"arrs_{name.replace('-', '_')}.service").serve(Runtime(name, load_settings()))
+
+
+def up(
+    reference: Annotated[
+        Path | None,
+        typer.Option(
+            help="Rail data for the default centre, which is kept. At first it has the demo's railway."
+        ),
+    ] = None,
+) -> None:
+    """Run NATS and every service on this machine, until Ctrl-C. All is kept in ARRS_HOME."""
+    from arrs.settings import load_settings
+    from arrs_cli.one_machine import run
+
+    run(load_settings(), reference)

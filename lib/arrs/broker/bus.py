@@ -1,0 +1,166 @@
+"""The pipeline's queues: one stream of events, and a durable pull consumer for each service and centre.
+
+An event's subject is `arrs.CENTRE.EVENT.CASSETTE.REVISION`. It stays until each of its consumers has
+acknowledged it, so the stream's subjects are the list of what is under way.
+"""
+
+import json
+import threading
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass
+
+from nats.aio.client import Client
+from nats.aio.msg import Msg
+from nats.errors import NoRespondersError
+from nats.js.api import ConsumerConfig, RetentionPolicy, StreamConfig
+from nats.js.errors import NotFoundError
+
+from arrs.broker.connection import Connection
+from arrs.broker.keys import PIPELINE_CREDENTIALS, read_key
+from arrs.errors import UnavailableError
+from arrs.evidence.archive import Archive
+from arrs.settings import Settings
+from arrs.v1.cassette_pb2 import Revision, RevisionId
+
+STREAM = "PIPELINE"
+ACQUIRED, STRIP_READ, CARD_READ, FUSED = "cassette.acquired", "strip.read", "card.read", "journey.fused"
+# Not kept in the stream: it only wakes whoever follows a centre's results in the store.
+SETTLED = "settled"
+# NATS 2.9 gives a consumer one filter.
+FILTERS = {"strip-vision": ACQUIRED, "card-ocr": ACQUIRED, "fusion": "*.read", "export": FUSED}
+# Reconciling brings back anything open that expires.
+MAX_AGE_S = 7 * 86400
+
+
+@dataclass(frozen=True)
+class Delivery:
+    revision: RevisionId
+    reply: str
+
+
+class Bus:
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._connection = Connection(settings, read_key(settings.keys_folder / PIPELINE_CREDENTIALS))
+        self._prepared: dict[str, Client] = {}
+
+    def signal_work(self, service: str, signal: threading.Event) -> None:
+        """Sets `signal` whenever something is published for `service`. Call it before first use."""
+
+        async def receive(_: Msg) -> None:
+            signal.set()
+
+        self._connection.subscribe(f"arrs.*.{FILTERS[service]}.>", receive)
+
+    def signal_results(self, signal: threading.Condition) -> None:
+        """Notifies `signal` whenever a centre has new results. Call it before first use."""
+
+        async def receive(_: Msg) -> None:
+            with signal:
+                signal.notify_all()
+
+        self._connection.subscribe(SETTLED, receive)
+
+    def publish(self, event: str, revision: Revision) -> None:
+        body = RevisionId(centre=revision.centre, cassette_id=revision.cassette_id, number=revision.number)
+
+        async def publish(client: Client) -> None:
+            await self._prepare(client, body.centre)
+            subject = f"arrs.{body.centre}.{event}.{body.cassette_id}.{body.number}"
+            await client.jetstream().publish(subject, body.SerializeToString())
+
+        self._connection.call(publish)
+
+    def drive(self, archive: Archive, revision: Revision) -> None:
+        """Publishes what an open revision needs next, so that a correction does not queue behind new strips."""
+        skips = {"fusion": CARD_READ, "export": FUSED}
+        self.publish(skips.get(archive.waiting_for(revision)[0], ACQUIRED), revision)
+
+    def submit(self, archive: Archive, draft: Revision) -> None:
+        """Commits a revision and sends it on. Once it is stored, reconciling makes up for a broker that is down."""
+        archive.commit(draft)
+        with suppress(UnavailableError):
+            self.drive(archive, draft)
+
+    def announce_results(self) -> None:
+        """Followers also poll the store, so a lost announcement only delays them."""
+        with suppress(UnavailableError):
+            self._connection.call(lambda client: client.publish(SETTLED))
+
+    def take(self, service: str, centre: str) -> Delivery | None:
+        """The next message, without waiting, so that an idle centre costs a busy one nothing."""
+
+        async def take(client: Client) -> Delivery | None:
+            await self._prepare(client, centre)
+            subject = f"$JS.API.CONSUMER.MSG.NEXT.{STREAM}.{service}_{centre}"
+            try:
+                message = await client.request(subject, b'{"batch":1,"no_wait":true}', 3, old_style=True)
+            except (NoRespondersError, TimeoutError):
+                self._prepared.pop(centre, None)  # The consumer may have been deleted.
+                raise
+            return Delivery(RevisionId.FromString(message.data), message.reply) if message.reply else None
+
+        return self._connection.call(take)
+
+    def ack(self, delivery: Delivery) -> None:
+        self._connection.call(lambda client: client.request(delivery.reply, b"+ACK", 3))
+
+    def keep(self, delivery: Delivery) -> None:
+        self._connection.call(lambda client: client.publish(delivery.reply, b"+WPI"))
+
+    def hand_back(self, delivery: Delivery, delay_s: float = 0) -> None:
+        body = b"-NAK " + json.dumps({"delay": int(delay_s * 1e9)}).encode()
+        self._connection.call(lambda client: client.request(delivery.reply, body, 3))
+
+    def under_way(self, centre: str) -> set[tuple[str, int]]:
+        """The revisions that the broker holds a message for."""
+
+        async def subjects(client: Client) -> Iterable[str]:
+            await self._prepare(client, centre, again=True)
+            info = await client.jsm().stream_info(STREAM, subjects_filter=f"arrs.{centre}.>")
+            return info.state.subjects or {}
+
+        ends = (subject.split(".")[-2:] for subject in self._connection.call(subjects))
+        return {(cassette_id, int(number)) for cassette_id, number in ends}
+
+    def backlog(self, service: str, centre: str) -> int:
+        async def backlog(client: Client) -> int:
+            await self._prepare(client, centre)
+            info = await client.jsm().consumer_info(STREAM, f"{service}_{centre}")
+            return (info.num_pending or 0) + (info.num_ack_pending or 0)
+
+        return self._connection.call(backlog)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    async def _prepare(self, client: Client, centre: str, *, again: bool = False) -> None:
+        """Once for each connection, as the broker may have been wiped. Without its consumers an event is dropped."""
+        if self._prepared.get(centre) is client and not again:
+            return
+        manager = client.jsm(timeout=3)
+        try:
+            await manager.stream_info(STREAM)
+        except NotFoundError:
+            await manager.add_stream(
+                StreamConfig(
+                    name=STREAM,
+                    subjects=["arrs.>"],
+                    retention=RetentionPolicy.INTEREST,
+                    max_age=MAX_AGE_S,
+                    num_replicas=self._settings.nats_replicas,
+                )
+            )
+        for service, event in FILTERS.items():
+            name = f"{service}_{centre}"
+            try:
+                await manager.consumer_info(STREAM, name)
+            except NotFoundError:
+                config = ConsumerConfig(
+                    durable_name=name,
+                    filter_subject=f"arrs.{centre}.{event}.>",
+                    ack_wait=self._settings.ack_seconds,
+                )
+                await manager.add_consumer(STREAM, config)
+        self._prepared[centre] = client

@@ -1,0 +1,147 @@
+"""Bytes by key, in a folder or in S3. A write that has returned is durable."""
+
+import copy
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import Self, TypeVar
+
+from google.protobuf.message import Message
+from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
+from obstore.store import LocalStore, S3Store
+
+from arrs.errors import ConfigurationError, NotFoundError, UnavailableError
+from arrs.files import CHUNK_BYTES, chunks, write_durably
+
+# Covers the layout of the keys and every record under them.
+FORMAT_VERSION = b"1"
+_SEGMENT = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,127}")
+M = TypeVar("M", bound=Message)
+
+
+class Store:
+    def __init__(self, url: str) -> None:
+        """Reaches nothing yet, so that a service can start while its store is down."""
+        self._prefix = ""
+        self._objects: S3Store | LocalStore
+        if url.startswith("s3://"):
+            self._root = None
+            self._objects = S3Store.from_url(
+                url,
+                client_options={"timeout": timedelta(minutes=10), "read_timeout": timedelta(seconds=30)},
+                retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
+            )
+        else:
+            self._root = Path(url).absolute()
+            self._objects = LocalStore()
+
+    def initialise(self) -> None:
+        if self._root:
+            self._root.mkdir(mode=0o700, parents=True, exist_ok=True)
+            (self._root / "staging").mkdir(exist_ok=True)
+        self.create("format", FORMAT_VERSION)
+        self.check_format()
+
+    def check_format(self) -> None:
+        found = self.get("format")
+        if found is None:
+            raise UnavailableError("The evidence store is not set up", "Run `arrs admin init`")
+        if found != FORMAT_VERSION:
+            raise ConfigurationError("The evidence store was written by a later release", "Upgrade arrs")
+
+    def within(self, prefix: str) -> Self:
+        """A view that reaches nothing outside `prefix`."""
+        view = copy.copy(self)
+        view._prefix = self._key(prefix) + "/"
+        return view
+
+    def put(self, key: str, content: bytes | Path) -> None:
+        self._write(key, content, replace=True)
+
+    def create(self, key: str, content: bytes) -> bool:
+        """False if the key was taken. Of several callers at once, one alone succeeds."""
+        return self._write(key, content, replace=False)
+
+    def get(self, key: str) -> bytes | None:
+        try:
+            return b"".join(self.stream(key))
+        except NotFoundError:
+            return None
+
+    def read(self, key: str, kind: type[M]) -> M | None:
+        content = self.get(key)
+        return None if content is None else kind.FromString(content)
+
+    def stream(self, key: str) -> Iterator[bytes]:
+        with self._reaching():
+            try:
+                yield from map(bytes, self._objects.get(self._path(key)).stream(min_chunk_size=CHUNK_BYTES))
+            except FileNotFoundError as error:
+                raise NotFoundError(f"The store has no {key}", "Restore it from a backup") from error
+
+    def download(self, key: str, path: Path) -> None:
+        with self._reaching(), path.open("wb") as file:
+            file.writelines(self.stream(key))
+
+    def exists(self, key: str) -> bool:
+        with self._reaching():
+            try:
+                self._objects.head(self._path(key))
+            except FileNotFoundError:
+                return False
+            return True
+
+    def files(self, prefix: str) -> dict[str, datetime]:
+        """Every key under `prefix`, from there and in order, with the time when it was written."""
+        start = self._path(prefix)
+        with self._reaching():
+            found = self._objects.list(start).collect()
+        return dict(sorted((f["path"][len(start) + 1 :], f["last_modified"]) for f in found))
+
+    def folders(self, prefix: str) -> list[str]:
+        with self._reaching():
+            found = self._objects.list_with_delimiter(self._path(prefix))["common_prefixes"]
+        return sorted(path.rpartition("/")[2] for path in found)
+
+    def delete(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            with self._reaching():
+                try:
+                    self._objects.delete(self._path(key))
+                except FileNotFoundError:
+                    continue
+
+    def _write(self, key: str, content: bytes | Path, *, replace: bool) -> bool:
+        with self._reaching():
+            try:
+                if self._root:  # obstore's local backend does not sync.
+                    parts = chunks(content) if isinstance(content, Path) else [content]
+                    path = self._root / self._key(key)
+                    write_durably(path, parts, staging=self._root / "staging", replace=replace)
+                else:
+                    self._objects.put(self._key(key), content, mode="overwrite" if replace else "create")
+            except (FileExistsError, AlreadyExistsError, PreconditionError):
+                return False
+            return True
+
+    def _key(self, key: str) -> str:
+        if not all(map(_SEGMENT.fullmatch, key.split("/"))):
+            raise NotFoundError("That is not the name of anything stored", "Check its spelling")
+        return self._prefix + key
+
+    def _path(self, key: str) -> str:
+        return (self._root / self._key(key)).as_posix().lstrip("/") if self._root else self._key(key)
+
+    @contextmanager
+    def _reaching(self) -> Iterator[None]:
+        try:
+            if self._root:  # An unmounted disk is an outage, not an empty store.
+                (self._root / "staging").stat()
+            yield
+        except (OSError, BaseError) as error:
+            cause = getattr(error, "strerror", None) or "no answer"
+            raise UnavailableError(
+                f"The evidence store cannot be used ({cause})", "Try again once it is back and has room"
+            ) from error

@@ -1,0 +1,146 @@
+"""One service's process: its gRPC server, its loops, and how they start and stop."""
+
+import signal
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from arrs.broker.bus import Bus
+from arrs.errors import ConfigurationError, UnavailableError
+from arrs.evidence.centres import Centres
+from arrs.evidence.store import Store
+from arrs.serving.gate import Gate
+from arrs.serving.logs import log, start_logs
+from arrs.serving.metrics import serve_metrics
+from arrs.serving.sandbox import Sandbox
+from arrs.serving.worker import Handler, Worker
+from arrs.settings import Settings
+from arrs.statuses import MAX_MESSAGE_BYTES
+from arrs.v1 import services_pb2_grpc
+
+# Each open call holds a thread. Each centre's share is far below this.
+THREADS = 512
+CHECK_EVERY_S = 2
+# How many centres' configurations a sandbox keeps loaded.
+CONFIGURATIONS_KEPT = 8
+# Health names. The empty one is readiness: the store answers. Liveness depends on nothing outside.
+READY, LIVE = "", "live"
+
+
+class Runtime:
+    def __init__(self, service: str, settings: Settings) -> None:
+        start_logs(service)
+        self.service = service
+        self.settings = settings
+        self.centres = Centres(Store(settings.store_url))
+        self.bus = Bus(settings)
+        self.gate = Gate(service, settings, self.centres)
+        self.sandbox = Sandbox(settings.job_seconds, settings.job_megabytes)
+        self.stop = threading.Event()
+        self._loops: list[threading.Thread] = []
+        self._health = health.HealthServicer()
+
+    def work(self, handle: Handler) -> None:
+        self.beside(Worker(self.service, self.settings, self.centres, self.bus, handle, self.stop).run)
+
+    def beside(self, loop: Callable[[], None]) -> None:
+        """Runs `loop` until `stop` is set. If it ends sooner, so does the process."""
+        self._loops.append(threading.Thread(target=loop, daemon=True))
+
+    def serve(self, api: str, servicer: Any) -> None:
+        """Serves the gRPC service named `api` until SIGTERM or SIGINT."""
+        server = self._server(api, servicer)
+        try:
+            port = self._listen(server)
+            metrics_port = serve_metrics(
+                self.settings, self.service, self.settings.metrics_port_of(self.service)
+            )
+        except (OSError, RuntimeError) as error:
+            raise ConfigurationError(
+                f"{self.service} cannot listen: {error}",
+                "Check the TLS files; for a second replica set ARRS_PORT and ARRS_METRICS_PORT",
+            ) from error
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, lambda *_: self.stop.set())
+        self._health.set(READY, health_pb2.HealthCheckResponse.NOT_SERVING)
+        self._health.set(LIVE, health_pb2.HealthCheckResponse.SERVING)
+        server.start()
+        try:
+            self._run(port, metrics_port)
+        finally:
+            self._shut_down(server)
+
+    def _server(self, api: str, servicer: Any) -> grpc.Server:
+        options = {
+            "grpc.max_receive_message_length": MAX_MESSAGE_BYTES,
+            "grpc.so_reuseport": 0,
+            # Frees the calls of a client that vanished, and lets a watching client check on us.
+            "grpc.keepalive_time_ms": 60_000,
+            "grpc.http2.min_ping_interval_without_data_ms": 10_000,
+        }
+        server = grpc.server(
+            ThreadPoolExecutor(THREADS), options=list(options.items()), maximum_concurrent_rpcs=THREADS
+        )
+        getattr(services_pb2_grpc, f"add_{api}Servicer_to_server")(servicer, server)
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        reflection.enable_server_reflection(
+            [f"arrs.v1.{api}", health.SERVICE_NAME, reflection.SERVICE_NAME], server
+        )
+        return server
+
+    def _listen(self, server: grpc.Server) -> int:
+        host, certificate, key = self.settings.host, self.settings.tls_cert, self.settings.tls_key
+        address = f"{f'[{host}]' if ':' in host else host}:{self.settings.port_of(self.service)}"
+        if certificate and key:
+            return server.add_secure_port(
+                address, grpc.ssl_server_credentials([(key.read_bytes(), certificate.read_bytes())])
+            )
+        return server.add_insecure_port(address)
+
+    def _run(self, port: int, metrics_port: int) -> None:
+        # No loop touches a store whose format this release may not know.
+        while not self._check_store():
+            if self.stop.wait(CHECK_EVERY_S):
+                return
+        for loop in self._loops:
+            loop.start()
+        log.info("serving", port=port, metrics_port=metrics_port)
+        while not self.stop.wait(CHECK_EVERY_S):
+            if not all(loop.is_alive() for loop in self._loops) and not self.stop.is_set():
+                raise UnavailableError(
+                    f"A loop of {self.service} has died", "See the log above, and start it again"
+                )
+            self._check_store()
+
+    def _check_store(self) -> bool:
+        try:
+            self.centres.store.check_format()
+        except UnavailableError as error:
+            log.warning("not ready", reason=error.reason)
+            self._health.set(READY, health_pb2.HealthCheckResponse.NOT_SERVING)
+            return False
+        self._health.set(READY, health_pb2.HealthCheckResponse.SERVING)
+        return True
+
+    def _shut_down(self, server: grpc.Server) -> None:
+        """Not serving, no new job, finish or hand back the one in hand, then let go of NATS."""
+        self._health.enter_graceful_shutdown()
+        self.stop.set()
+        stopped = server.stop(self.settings.stop_seconds)
+        self._join(self.settings.stop_seconds)
+        stopped.wait()
+        self.sandbox.close()
+        self._join(CHECK_EVERY_S * 2)
+        self.bus.close()
+        log.info("stopped")
+
+    def _join(self, seconds: float) -> None:
+        deadline = time.monotonic() + seconds
+        for loop in filter(threading.Thread.is_alive, self._loops):
+            loop.join(deadline - time.monotonic())

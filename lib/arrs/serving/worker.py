@@ -1,0 +1,171 @@
+"""The one worker loop: a job at a time, from each centre in turn."""
+
+import threading
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from structlog.contextvars import bound_contextvars
+
+from arrs.broker.bus import Bus, Delivery
+from arrs.errors import ArrsError, JobError, NotFoundError, UnavailableError
+from arrs.evidence.archive import Archive
+from arrs.evidence.centres import Centres
+from arrs.evidence.outcomes import fail
+from arrs.serving import metrics
+from arrs.serving.logs import log
+from arrs.serving.sandbox import CrashError
+from arrs.settings import Settings
+from arrs.v1.cassette_pb2 import Revision
+
+T = TypeVar("T")
+Handler = Callable[[Archive, Revision], None]
+"""Stores its result, then publishes its event. If the result is there already, it only publishes."""
+
+PAUSE_S = 1
+# An idle worker is woken by new events. This is for redeliveries and new centres.
+POLL_S = 1
+
+
+class StoppedError(Exception):
+    """The service was told to stop during an outage."""
+
+
+class Worker:
+    def __init__(
+        self,
+        service: str,
+        settings: Settings,
+        centres: Centres,
+        bus: Bus,
+        handle: Handler,
+        stop: threading.Event,
+    ) -> None:
+        self._service = service
+        self._settings = settings
+        self._centres = centres
+        self._bus = bus
+        self._handle = handle
+        self._stop = stop
+        self._work = threading.Event()
+        bus.signal_work(service, self._work)
+
+    def run(self) -> None:
+        with suppress(StoppedError):
+            while not self._stop.is_set():
+                self._work.clear()
+                if not sum(map(self._serve, self._patiently(self._centres.names))):
+                    self._work.wait(POLL_S)
+
+    def _serve(self, centre: str) -> bool:
+        """Does one of the centre's jobs, if it has any."""
+        if self._stop.is_set():
+            return False
+        try:
+            delivery = self._bus.take(self._service, centre)
+        except UnavailableError as error:
+            self._pause(error)
+            return False
+        metrics.PAUSED.labels(self._service).set(0)
+        if delivery is None:
+            return False
+        job = delivery.revision
+        with bound_contextvars(centre=centre, cassette=job.cassette_id, revision=job.number):
+            try:
+                with self._holding(delivery), metrics.JOB_SECONDS.labels(self._service, centre).time():
+                    self._do(
+                        self._patiently(lambda: self._centres.archive(centre)), job.cassette_id, job.number
+                    )
+                self._bus.ack(delivery)
+            except (StoppedError, CrashError) as error:
+                log.warning("job handed back", cause=type(error).__name__)
+                with suppress(UnavailableError):
+                    self._bus.hand_back(delivery)
+            except UnavailableError:
+                log.warning("job not acknowledged")  # It comes again, and finds its result stored.
+        return True
+
+    def _do(self, archive: Archive, cassette_id: str, number: int) -> None:
+        if not self._patiently(lambda: archive.is_open(cassette_id, number)):
+            return
+        try:
+            revision = self._patiently(lambda: archive.revision(cassette_id, number))
+        except NotFoundError:
+            return
+        try:
+            with self._attempt(archive, revision):
+                self._patiently(lambda: self._handle(archive, revision))
+            log.info("job done")
+            return
+        except (StoppedError, CrashError):
+            raise
+        except ArrsError as error:
+            failure = error
+        except Exception as error:
+            log.exception("job raised")
+            failure = JobError(
+                f"{self._service} met a fault of its own ({type(error).__name__})",
+                "Give its log to the developers, then `arrs admin retry`",
+            )
+        log.error("job failed", reason=failure.reason)
+        metrics.count_results(archive.centre, self._patiently(lambda: fail(archive, revision, failure)))
+        self._bus.announce_results()
+
+    @contextmanager
+    def _attempt(self, archive: Archive, revision: Revision) -> Iterator[None]:
+        """Leaves a mark in the store that only a death fails to remove.
+
+        The broker's count of deliveries would not do: an outage raises it and a wipe resets it.
+        """
+        shelf = archive.shelf(revision.cassette_id)
+        folder = f"attempts/{revision.number}/{self._service}"
+        deaths = len(self._patiently(lambda: shelf.files(folder)))
+        if deaths >= self._settings.job_attempts:
+            raise JobError(
+                f"{self._service} died {deaths} times while on this cassette",
+                "Look at its log and its memory limit, then `arrs admin retry`",
+            )
+        metrics.RETRIES.labels(self._service, archive.centre).inc(bool(deaths))
+        mark = f"{folder}/{uuid.uuid4().hex}"
+        self._patiently(lambda: shelf.put(mark, b""))
+        died = False
+        try:
+            yield
+        except CrashError:
+            died = True
+            raise
+        finally:
+            if not died:
+                self._patiently(lambda: shelf.delete([mark]))
+
+    @contextmanager
+    def _holding(self, delivery: Delivery) -> Iterator[None]:
+        """Tells the broker that the job is in hand, for as long as it is."""
+        done = threading.Event()
+
+        def keep() -> None:
+            while not done.wait(self._settings.ack_seconds / 4):
+                with suppress(UnavailableError):
+                    self._bus.keep(delivery)
+
+        threading.Thread(target=keep, daemon=True).start()
+        try:
+            yield
+        finally:
+            done.set()
+
+    def _patiently(self, action: Callable[[], T]) -> T:
+        """Waits out an outage with the job in hand, so that the backlog is not touched."""
+        while True:
+            try:
+                return action()
+            except UnavailableError as error:
+                self._pause(error)
+                if self._stop.is_set():
+                    raise StoppedError from error
+
+    def _pause(self, error: UnavailableError) -> None:
+        log.warning("paused", reason=error.reason)
+        metrics.PAUSED.labels(self._service).set(1)
+        self._stop.wait(PAUSE_S)

@@ -1,0 +1,87 @@
+import datetime
+
+from arrs.v1 import cassette_pb2 as _cassette_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    STATE_UNSPECIFIED: _ClassVar[State]
+    STATE_DONE: _ClassVar[State]
+    STATE_PROVISIONAL: _ClassVar[State]
+    STATE_FAILED: _ClassVar[State]
+    STATE_CLOSED: _ClassVar[State]
+    STATE_SUPERSEDED: _ClassVar[State]
+    STATE_WITHDRAWN: _ClassVar[State]
+    STATE_NAMES_PURGED: _ClassVar[State]
+    STATE_PURGED: _ClassVar[State]
+STATE_UNSPECIFIED: State
+STATE_DONE: State
+STATE_PROVISIONAL: State
+STATE_FAILED: State
+STATE_CLOSED: State
+STATE_SUPERSEDED: State
+STATE_WITHDRAWN: State
+STATE_NAMES_PURGED: State
+STATE_PURGED: State
+
+class Result(_message.Message):
+    __slots__ = ("token", "cassette_id", "revision", "state", "time", "origin", "reason", "remedy", "supersedes", "duplicate_of", "engine", "strip_type", "missions", "findings", "review_items", "unchecked_km", "validated_by", "files")
+    TOKEN_FIELD_NUMBER: _ClassVar[int]
+    CASSETTE_ID_FIELD_NUMBER: _ClassVar[int]
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    REMEDY_FIELD_NUMBER: _ClassVar[int]
+    SUPERSEDES_FIELD_NUMBER: _ClassVar[int]
+    DUPLICATE_OF_FIELD_NUMBER: _ClassVar[int]
+    ENGINE_FIELD_NUMBER: _ClassVar[int]
+    STRIP_TYPE_FIELD_NUMBER: _ClassVar[int]
+    MISSIONS_FIELD_NUMBER: _ClassVar[int]
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    REVIEW_ITEMS_FIELD_NUMBER: _ClassVar[int]
+    UNCHECKED_KM_FIELD_NUMBER: _ClassVar[int]
+    VALIDATED_BY_FIELD_NUMBER: _ClassVar[int]
+    FILES_FIELD_NUMBER: _ClassVar[int]
+    token: int
+    cassette_id: str
+    revision: int
+    state: State
+    time: _timestamp_pb2.Timestamp
+    origin: _cassette_pb2.Origin
+    reason: str
+    remedy: str
+    supersedes: int
+    duplicate_of: _containers.RepeatedScalarFieldContainer[str]
+    engine: str
+    strip_type: str
+    missions: _containers.RepeatedCompositeFieldContainer[MissionSummary]
+    findings: _containers.RepeatedScalarFieldContainer[str]
+    review_items: int
+    unchecked_km: float
+    validated_by: str
+    files: _containers.RepeatedCompositeFieldContainer[_cassette_pb2.File]
+    def __init__(self, token: _Optional[int] = ..., cassette_id: _Optional[str] = ..., revision: _Optional[int] = ..., state: _Optional[_Union[State, str]] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., origin: _Optional[_Union[_cassette_pb2.Origin, _Mapping]] = ..., reason: _Optional[str] = ..., remedy: _Optional[str] = ..., supersedes: _Optional[int] = ..., duplicate_of: _Optional[_Iterable[str]] = ..., engine: _Optional[str] = ..., strip_type: _Optional[str] = ..., missions: _Optional[_Iterable[_Union[MissionSummary, _Mapping]]] = ..., findings: _Optional[_Iterable[str]] = ..., review_items: _Optional[int] = ..., unchecked_km: _Optional[float] = ..., validated_by: _Optional[str] = ..., files: _Optional[_Iterable[_Union[_cassette_pb2.File, _Mapping]]] = ...) -> None: ...
+
+class MissionSummary(_message.Message):
+    __slots__ = ("train", "origin", "destination", "departure", "arrival")
+    TRAIN_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    DEPARTURE_FIELD_NUMBER: _ClassVar[int]
+    ARRIVAL_FIELD_NUMBER: _ClassVar[int]
+    train: str
+    origin: str
+    destination: str
+    departure: str
+    arrival: str
+    def __init__(self, train: _Optional[str] = ..., origin: _Optional[str] = ..., destination: _Optional[str] = ..., departure: _Optional[str] = ..., arrival: _Optional[str] = ...) -> None: ...

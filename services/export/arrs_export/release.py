@@ -1,0 +1,104 @@
+"""Ends a fused revision: holds a duplicate, makes the export, and adds the result to the centre's stream."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import Literal
+
+from arrs.configuration import Configuration
+from arrs.errors import NotFoundError
+from arrs.evidence.archive import Archive
+from arrs.evidence.outcomes import duplicates, last_released, settle
+from arrs.files import describe_folder, scratch
+from arrs.journeys import review_items
+from arrs.results import summarise
+from arrs.serving import metrics
+from arrs.serving.runtime import CONFIGURATIONS_KEPT
+from arrs.serving.sandbox import Sandbox
+from arrs.v1.cassette_pb2 import File, Revision
+from arrs.v1.journey_pb2 import Journey
+from arrs.v1.result_pb2 import STATE_CLOSED, STATE_DONE, STATE_PROVISIONAL, Result
+from arrs_export.dossier import Dossier, ScanFile
+from arrs_export.exporter import Exporter
+
+_exporter = lru_cache(CONFIGURATIONS_KEPT)(Exporter)
+
+
+def release(archive: Archive, revision: Revision, sandbox: Sandbox) -> list[Result]:
+    """Returns the entries that it added to the stream: none if this was done before."""
+    if revision.decision.closed:
+        return settle(
+            archive, revision, lambda _: Result(state=STATE_CLOSED, reason=revision.decision.closed)
+        )
+    if (journey := archive.journey(revision)) is None:
+        raise NotFoundError("The store has lost this revision's journey", "Run `arrs admin retry`")
+
+    # When another replica's result comes first we decide again, and seldom otherwise.
+    @lru_cache
+    def exported(held: bool, supersedes: int) -> tuple[bool, list[File]]:
+        return _store_export(archive, revision, journey, sandbox, held, supersedes)
+
+    def conclude(history: Sequence[Result]) -> Result:
+        result, decision = summarise(journey), revision.decision
+        result.cassette_id, result.validated_by = revision.cassette_id, decision.validated_by
+        result.duplicate_of.extend(c for c in duplicates(archive, result) if c not in decision.distinct_from)
+        if result.duplicate_of:
+            result.reason = f"held as a suspected duplicate of {', '.join(result.duplicate_of)}"
+        elif decision.needs_person and not decision.validated_by:
+            result.reason = "a person has worked on it, and must validate it"
+        released, files = exported(bool(result.reason), last_released(history))
+        result.state = STATE_DONE if released else STATE_PROVISIONAL
+        result.supersedes = last_released(history) if released else 0
+        result.files.extend(files)
+        return result
+
+    added = settle(archive, revision, conclude)
+    if added and revision.number == 1:
+        for item in review_items(journey):
+            metrics.REVIEW_ITEMS.labels(archive.centre, item.kind, journey.strip.type).inc()
+    return added
+
+
+def _store_export(
+    archive: Archive, revision: Revision, journey: Journey, sandbox: Sandbox, held: bool, supersedes: int
+) -> tuple[bool, list[File]]:
+    """Whether the export is a released one, and its files."""
+    cassette_id, cassette = revision.cassette_id, revision.cassette
+    with scratch() as folder:
+
+        def fetched(scans: Sequence[File]) -> list[ScanFile]:
+            paths = archive.download_scans(cassette_id, scans, folder)
+            return [ScanFile(scan.name, path, scan.sha256) for scan, path in zip(scans, paths, strict=True)]
+
+        dossier = Dossier(
+            cassette=cassette_id,
+            label=cassette.origin.label,
+            revision=revision.number,
+            supersedes=f"{cassette_id}/{supersedes}" if supersedes else "",
+            journey=journey,
+            strips=fetched(cassette.strips),
+            cards=(),
+            names={},
+            validated_by=revision.decision.validated_by,
+            held=held,
+        )
+        if archive.has_names(cassette_id):
+            dossier = replace(
+                dossier, cards=fetched(cassette.cards), names=dict(archive.names(revision).pictures)
+            )
+        (out := folder / "export").mkdir()
+        bundles, version = archive.bundles, revision.configuration
+        sandbox.run(
+            partial(_export, bundles.configuration(version), dossier, out, bundles.policy(version).language)
+        )
+        files = describe_folder(out)
+        for file in files:
+            archive.shelf(cassette_id).put(archive.export_key(file), out / file.name)
+        return dossier.released, files
+
+
+def _export(
+    configuration: Configuration, dossier: Dossier, folder: Path, language: Literal["fr", "en"]
+) -> None:
+    _exporter(configuration).export(dossier, folder, language)

@@ -1,0 +1,70 @@
+"""export as a service: ends revisions, and serves results and their files to centres."""
+
+import threading
+from collections.abc import Iterator
+
+import grpc
+
+from arrs.errors import NotFoundError, UnavailableError
+from arrs.evidence.archive import Archive
+from arrs.evidence.outcomes import outcome
+from arrs.serving import metrics
+from arrs.serving.runtime import Runtime
+from arrs.v1 import services_pb2 as api
+from arrs.v1.cassette_pb2 import Revision
+from arrs_export.release import release
+from arrs_export.streams import page, relay, ticks
+
+
+class Export:
+    def __init__(self, runtime: Runtime, news: threading.Condition) -> None:
+        self._runtime = runtime
+        self._news = news
+
+    def handle(self, archive: Archive, revision: Revision) -> None:
+        metrics.count_results(archive.centre, release(archive, revision, self._runtime.sandbox))
+        self._runtime.bus.announce_results()
+
+    def FetchFile(
+        self, request: api.FetchFileRequest, context: grpc.ServicerContext
+    ) -> Iterator[api.FetchFileResponse]:
+        with self._runtime.gate.admit(context, "FetchFile") as archive:
+            result = outcome(archive.history(request.cassette_id), request.revision)
+            file = (
+                next((file for file in result.files if file.name == request.name), None) if result else None
+            )
+            shelf = archive.shelf(request.cassette_id)
+            if file is None or not shelf.exists(archive.export_key(file)):
+                raise NotFoundError("This centre has no such file, or it was purged", "See `arrs status`")
+            for chunk in shelf.stream(archive.export_key(file)):
+                yield api.FetchFileResponse(chunk=chunk)
+
+    def ListResults(
+        self, request: api.ListResultsRequest, context: grpc.ServicerContext
+    ) -> api.ListResultsResponse:
+        with self._runtime.gate.admit(context, "ListResults") as archive:
+            return page(archive, request)
+
+    def WatchResults(
+        self, request: api.WatchResultsRequest, context: grpc.ServicerContext
+    ) -> Iterator[api.WatchResultsResponse]:
+        with self._runtime.gate.admit(context, "WatchResults") as archive:
+            token = request.after_token
+            for _ in ticks(self._news, self._runtime.stop):
+                if not context.is_active():
+                    return
+                for result in archive.ledger.after(token):
+                    self._runtime.gate.identify(context)
+                    yield api.WatchResultsResponse(result=result)
+                    token = result.token
+                self._runtime.gate.identify(context)
+            raise UnavailableError("The service is stopping", "Watch again from your last token")
+
+
+def serve(runtime: Runtime) -> None:
+    news = threading.Condition()
+    runtime.bus.signal_results(news)
+    service = Export(runtime, news)
+    runtime.work(service.handle)
+    runtime.beside(lambda: relay(runtime.settings, runtime.centres, news, runtime.stop))
+    runtime.serve("ExportService", service)
