@@ -42,6 +42,8 @@ def open_image(path: Path, *, sequential: bool = False, page: int = 0) -> pyvips
                 f"{path.name} is {image.width} x {image.height} pixels, over the limit of {MAX_PIXELS:,}",
                 "Scan it at 300 dpi or less, or in pieces",
             )
+        if sequential and image.get_typeof("orientation") and image.get("orientation") > 1:
+            return open_image(path, page=page)  # Turning it needs the last row first.
         image = image.autorot().colourspace("srgb")
         return image.flatten(background=255) if image.hasalpha() else image
 

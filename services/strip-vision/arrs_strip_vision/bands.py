@@ -1,0 +1,128 @@
+"""Step 5. Lays sheets end to end and straightens each pen's arc, so that a column is one instant for all pens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import cv2
+import numpy as np
+
+from arrs.profiles import StripProfile
+from arrs_strip_vision.ink import CELL_MM
+from arrs_strip_vision.sheet import Ground, Sheet, Zone, zones
+from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, extrapolate
+
+# A pen's lead is rounded to this fraction of a cell.
+SUBCELLS = 8
+# Two scans may share up to this much paper. They do if their ink agrees this well over at least that much.
+MAX_OVERLAP_MM = 400
+OVERLAP_MATCH = 0.7
+MIN_OVERLAP_MM = 8
+
+
+@dataclass(frozen=True)
+class Roll:
+    """All the paper. Column `n` of every raster is drawn at `x = start_mm + n * CELL_MM`, plus the pen's lead."""
+
+    rasters: list[Bytes]
+    """(column, row) for each of `zones(profile)`."""
+    start_mm: float
+    grounds: list[Ground]
+    """Each sheet's, in the roll's `x`."""
+
+    def column(self, x_mm: float) -> int:
+        return round((x_mm - self.start_mm) / CELL_MM)
+
+
+def columns(length_mm: float) -> int:
+    return round(length_mm / CELL_MM)
+
+
+def unroll(sheets: Sequence[Sheet], profile: StripProfile) -> Roll:
+    """Takes the sheets' planes from them one by one, to keep the memory down."""
+    grounds = [sheets[0].ground]
+    for before, sheet in zip(sheets, sheets[1:], strict=False):
+        grounds.append(_moved(sheet.ground, _shift_mm(replace(before, ground=grounds[-1]), sheet, profile)))
+    leads = np.concatenate([zone.lead_mm for zone in zones(profile)])
+    start_mm = grounds[0].span_mm[0] - leads.max() - 1
+    count = 2 * columns((grounds[-1].span_mm[1] - leads.min() + 1 - start_mm) / 2)
+    rasters = []
+    for zone in zones(profile):
+        rasters.append(np.zeros((count, len(zone.y_mm)), np.uint8))
+        for sheet, ground in zip(sheets, grounds, strict=True):
+            _straighten(sheet.planes.pop(0), ground, zone, start_mm, rasters[-1])
+    return Roll(rasters, float(start_mm), grounds)
+
+
+def _straighten(plane: Bytes, ground: Ground, zone: Zone, start_mm: float, raster: Bytes) -> None:
+    leads = np.rint(zone.lead_mm / CELL_MM * SUBCELLS).astype(int)
+    steps = np.arange(leads.min(), leads.max() + len(raster) * SUBCELLS)
+    x_mm = start_mm + steps * (CELL_MM / SUBCELLS)
+    on_paper = slice(*np.searchsorted(x_mm, ground.span_mm))
+    lines = np.full(len(x_mm), -1.0)
+    lines[on_paper] = extrapolate(x_mm[on_paper], ground.x_mm, ground.lines)
+    whole = np.where((lines >= 0) & (lines < len(plane) - 1), lines, -1).astype(np.int32)
+    parts = ((lines - whole) * 256).astype(np.int32)
+    _resample(plane, whole, parts, (leads - leads.min()).astype(np.uint32), raster)
+
+
+@compiled
+def _resample(plane: Bytes, lines: Ints, parts: Ints, leads: Ints, raster: Bytes) -> None:
+    for column in range(len(raster)):
+        for row in range(len(leads)):
+            step = np.uint32(column * SUBCELLS + leads[row])
+            if lines[step] >= 0:
+                line = np.uint32(lines[step])
+                here, after = np.int32(plane[line, row]), np.int32(plane[np.uint32(line + 1), row])
+                raster[column, row] = max(raster[column, row], here + (parts[step] * (after - here) >> 8))
+
+
+def _moved(ground: Ground, by_mm: float) -> Ground:
+    return replace(
+        ground,
+        x_mm=ground.x_mm + by_mm,
+        span_mm=(ground.span_mm[0] + by_mm, ground.span_mm[1] + by_mm),
+        slips=tuple((start + by_mm, end + by_mm) for start, end in ground.slips),
+        arcs_mm=ground.arcs_mm + by_mm,
+        edges_x_mm=ground.edges_x_mm + by_mm,
+    )
+
+
+def _shift_mm(before: Sheet, after: Sheet, profile: StripProfile) -> float:
+    """What to add to the `x` of `after`. The printed arcs and the pricks go on in step across a join."""
+    end, start = before.ground, after.ground
+    shift_mm = end.span_mm[1] - start.span_mm[0] - _overlap_mm(before, after, profile)
+    if len(end.arcs_mm) and len(start.arcs_mm):
+        shift_mm += _nearest(end.arcs_mm[-1] - start.arcs_mm[0] - shift_mm, profile.cross_every_mm)
+    if profile.pricks and end.source == start.source == "pricks":
+        shift_mm += _nearest(end.x_mm[-1] - start.x_mm[0] - shift_mm, profile.pricks.pitch_mm)
+    return shift_mm
+
+
+def _nearest(gap_mm: float, pitch_mm: float) -> float:
+    return float((gap_mm + pitch_mm / 2) % pitch_mm - pitch_mm / 2)
+
+
+def _overlap_mm(before: Sheet, after: Sheet, profile: StripProfile) -> float:
+    """The length of paper that both scans show, found by their ink; 0 if they show none twice."""
+    reach_mm = min(MAX_OVERLAP_MM, *(np.ptp(sheet.ground.span_mm) for sheet in (before, after)))
+    tail = _thumbnail(before, profile, before.ground.span_mm[1] - reach_mm, reach_mm)
+    head = _thumbnail(after, profile, after.ground.span_mm[0], reach_mm)
+    size = 2 * len(tail)
+    spectrum = (np.fft.rfft(tail[::-1], size, axis=0) * np.fft.rfft(head, size, axis=0)).sum(axis=1)
+    energy = np.cumsum((tail[::-1] ** 2).sum(axis=1)) * np.cumsum((head**2).sum(axis=1))
+    match = np.fft.irfft(spectrum, size)[: len(tail)] / np.sqrt(energy + 1)
+    overlaps_mm = (np.arange(len(tail)) + 1) * reach_mm / len(tail)
+    match[overlaps_mm < MIN_OVERLAP_MM] = 0
+    return float(overlaps_mm[match.argmax()]) if match.max() > OVERLAP_MATCH else 0
+
+
+def _thumbnail(sheet: Sheet, profile: StripProfile, start_mm: float, length_mm: float) -> Floats:
+    """The ruled pens' ink, less what runs unchanged along the paper."""
+    parts = []
+    for plane, zone in zip(sheet.planes, zones(profile)[: len(profile.ruled_pens)], strict=False):
+        parts.append(np.zeros((columns(length_mm), len(zone.y_mm)), np.uint8))
+        _straighten(plane, sheet.ground, replace(zone, lead_mm=0 * zone.lead_mm), start_mm, parts[-1])
+    small = cv2.resize(
+        np.hstack(parts).astype(np.float32), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA
+    )
+    return np.asarray(small - small.mean(axis=0))

@@ -1,0 +1,83 @@
+"""Step 7. Follows the time pen. The speed predicts its slope, so only its offset from that is sought."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arrs.profiles import StripProfile, TimePen
+from arrs_strip_vision.band import INKED, Band
+from arrs_strip_vision.bands import columns
+from arrs_strip_vision.ink import CELL_MM
+from arrs_strip_vision.paths import cheapest_offsets
+from arrs_strip_vision.signals import (
+    Floats,
+    Mask,
+    highest,
+    lowest,
+    widen,
+    without_short_gaps,
+    without_short_runs,
+)
+from arrs_strip_vision.speed import SPECK_MM, STROKE_MM
+
+# No wheel turns more slowly for a whole cell.
+SLOWEST_KMH = 2
+# Costs, where a blank coarse cell costs 255: for the offset to slip by one cell, where the speed is
+# known and where it is not; and to jump, at a standstill, where speed is unknown, and on the move.
+DRIFT_KNOWN, DRIFT_UNKNOWN = 100, 30
+JUMP_STILL, JUMP_UNKNOWN, JUMP_MOVING = 400, 1500, 4000
+
+
+@dataclass(frozen=True)
+class ClockTrace:
+    """One value for each column."""
+
+    seconds: Floats
+    """Unwrapped, but off by any number of periods after a jump."""
+    seen: Mask
+    exact: Mask
+    """Seen, and clear of jumps, turning points and other ink."""
+    jumps: Mask
+    upright_mm: Floats
+    """The height of the ink that the line is part of."""
+
+
+def running_time(kmh: Floats, profile: StripProfile) -> Floats:
+    """Seconds from the first column to each, by the speed alone."""
+    slowest_kmh = profile.creep_mm_per_hour / profile.mm_per_km or SLOWEST_KMH
+    steps = 3600 * CELL_MM / profile.mm_per_km / np.maximum((kmh[1:] + kmh[:-1]) / 2, slowest_kmh)
+    return np.concatenate([[0], np.cumsum(steps)])
+
+
+def trace_clock(band: Band, pen: TimePen, predicted_s: Floats, known: Mask, still: Mask) -> ClockTrace:
+    """`known` is where the prediction rests on ink, and `still` where the train may have stood."""
+    period_s = pen.period_min * 60
+    phases = round(period_s / pen.full_scale_s * band.span_rows / 2)
+    phase_s = period_s / phases
+    row_of = band.coarse_row(pen.share(np.arange(phases) * phase_s))
+    predicted = np.rint(predicted_s.reshape(-1, 2).mean(axis=1) / phase_s).astype(int)
+    jump = np.where(widen(still, 2), JUMP_STILL, np.where(known, JUMP_MOVING, JUMP_UNKNOWN))
+    drift = np.where(known, DRIFT_KNOWN, DRIFT_UNKNOWN)
+    offsets = cheapest_offsets(band.blank, row_of, predicted, drift[::2], jump[::2])
+    steps = (np.diff(offsets, prepend=0) + phases // 2) % phases - phases // 2
+    jumps = np.repeat(np.abs(steps) > 1, 2)
+    jumps[:2] = False
+    inked = band.blank[np.arange(len(offsets)), row_of[(predicted + offsets) % phases]] < INKED
+    rough_s = predicted_s + np.repeat(np.cumsum(steps), 2) * phase_s
+    rows = band.zero_row + pen.share(rough_s) * band.span_rows
+    row_s = pen.full_scale_s / band.span_rows
+    reach = STROKE_MM / CELL_MM + 0.5 + 1.5 * np.gradient(predicted_s) / row_s
+    centres, peak = band.centres(rows - reach, rows + reach)
+    seen = without_short_gaps((peak > 0.8) & widen(np.repeat(inked, 2), 4), 3)
+    seen = without_short_runs(seen, columns(SPECK_MM))
+    turning = (lowest(rows, 3) < band.zero_row + 3) | (highest(rows, 3) > band.zero_row + band.span_rows - 3)
+    touched = np.maximum(band.at(centres - reach - 1), band.at(centres + reach + 1)) > 1
+    exact = seen & (peak > 0.8) & ~turning & ~widen(touched | jumps | still, 2)
+    way = np.where(rough_s % period_s < pen.full_scale_s, 1, -1)
+    seconds = np.where(seen & ~turning, rough_s + way * (centres - rows) * row_s, rough_s)
+    return ClockTrace(seconds, seen, exact, jumps, band.upright_mm(centres))
+
+
+def wrapped(seconds: Floats, period_s: float) -> Floats:
+    """To within half a period of zero."""
+    return (seconds + period_s / 2) % period_s - period_s / 2

@@ -1,0 +1,207 @@
+"""Step 3. Takes the blank paper out of the scan, and keeps what has the colour of the pens.
+
+Colour selects the ink and darkness measures it, because a thin stroke loses its colour in a JPEG.
+Density is `1 - pixel / blank paper`, for each of red, green and blue.
+"""
+
+from dataclasses import dataclass
+from typing import cast
+
+import cv2
+import numpy as np
+
+from arrs.profiles import StripProfile
+from arrs_strip_vision.identify import Fit
+from arrs_strip_vision.rectify import Survey
+from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, compiled
+
+# The side of a cell of every raster. A pen's stroke is two or three cells wide.
+CELL_MM = 0.125
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)
+# Two directions across the grey axis.
+CHROMA = np.array([[0.707, -0.707, 0], [0.408, 0.408, -0.816]], np.float32)
+# Anything narrower than this lies on the paper (a blot); anything wider is the paper (a stain, a shadow).
+WIDEST_BLOT_MM = 6
+# How far to each side a ruled line darkens the paper, focus included.
+RULE_REACH_MM = 0.5
+# With less colour than this for its darkness, ink is told from the ruling by its place alone.
+GREY_INK_CHROMA = 0.16
+# A stroke counts in full while it keeps this share of its colour.
+COLOUR_KEPT = 0.35
+# A pen is alive if its line is this dense in the typical slab.
+FAINTEST_PEN = 0.012
+
+
+@dataclass(frozen=True)
+class Palette:
+    """What this scan's blank paper and pens look like. A row is a cell's height of the paper, from the top."""
+
+    places: Floats
+    sensor: Floats
+    """(pixel, RGB): the gain that undoes streaks of dust."""
+    ruling: Floats
+    """(row, RGB): the share of the paper's brightness that the ruling leaves."""
+    level: float
+    """The paper's usual brightness."""
+    gates: Floats
+    """(row, 7): see `_gate`."""
+    coloured: bool
+    """Whether colour tells the speed pen from the ruling."""
+
+
+def rows_between(first_mm: float, second_mm: float, margin_mm: float = 0) -> slice:
+    low, high = min(first_mm, second_mm) - margin_mm, max(first_mm, second_mm) + margin_mm
+    return slice(max(round(low / CELL_MM), 0), round(high / CELL_MM) + 1)
+
+
+def learn_palette(survey: Survey, fit: Fit) -> Palette:
+    profile, sample = fit.profile, survey.sample
+    y_mm = np.arange(round(profile.width_mm / CELL_MM) + 1) * CELL_MM
+    places = fit.places(y_mm)
+    sensor = _sensor_gain(survey, abs(fit.pixels_per_mm))
+    straight = survey.straight(survey.slabs[sample] * sensor, sample, places)
+    paper = _bare(straight)
+    clear = straight / paper
+    rules = np.concatenate([[*pen.rules_mm, pen.full_mm] for pen in profile.ruled_pens])
+    ruled = np.abs(y_mm[:, None] - rules).min(axis=1) < RULE_REACH_MM
+    ruling = _ruling(clear, ruled)
+    rule_density = (1 - ruling / ruling.max(axis=0))[ruled].mean(axis=0)
+    gates, coloured = _gates(profile, 1 - clear / ruling, rule_density)
+    return Palette(
+        places.astype(np.float32), sensor, ruling, float(np.median(paper[::8] @ LUMA)), gates, coloured
+    )
+
+
+def separate(block: Bytes, first_line: int, survey: Survey, palette: Palette) -> tuple[Bytes, Bytes]:
+    """The darkness of everything that is not blank paper, and of the ink alone, each as (line, row)."""
+    lines = first_line + np.arange(len(block))
+    slab_of = np.minimum(lines // survey.slab_lines, len(survey.slabs) - 1)
+    slabs = np.arange(max(slab_of[0] - 1, 0), min(slab_of[-1] + 2, len(survey.slabs)))
+    paper = _bare(survey.straight(survey.slabs[slabs] * palette.sensor, slabs, palette.places))
+    gain = np.ascontiguousarray((1 / (paper * palette.ruling)).transpose(0, 2, 1))
+    shift, zoom = (values.astype(np.float32) for values in survey.at_lines(lines.astype(float)))
+    dark, ink = np.empty((2, len(block), len(palette.places)), np.uint8)
+    pixels = block.reshape(len(block), -1)
+    pixels.flags.writeable = False  # One type for numba, whoever owns the block.
+    gates = np.ascontiguousarray(palette.gates.T)
+    _separate(
+        pixels,
+        palette.sensor.ravel(),
+        shift,
+        zoom,
+        palette.places,
+        gain,
+        slab_of - slabs[0],
+        gates,
+        dark,
+        ink,
+    )
+    return dark, ink
+
+
+@compiled
+def _separate(
+    pixels: Bytes,
+    sensor: Floats,
+    shift: Floats,
+    zoom: Floats,
+    places: Floats,
+    gain: Floats,
+    slab_of: Ints,
+    gates: Floats,
+    dark: Bytes,
+    ink: Bytes,
+) -> None:
+    zero, one, full = np.float32(0), np.float32(1), np.float32(255)
+    clean, rgb = np.zeros(len(sensor), np.float32), np.zeros((3, len(places)), np.float32)
+    last = np.float32(len(sensor) // 3 - 1.001)
+    for line in range(len(pixels)):
+        source, paper = pixels[line], gain[slab_of[line]]
+        for at in range(len(sensor)):
+            clean[at] = np.float32(source[at]) * sensor[at]
+        for row in range(len(places)):
+            pixel = min(max(shift[line] + zoom[line] * places[row], zero), last)
+            whole = np.uint32(pixel)
+            part = pixel - np.float32(whole)
+            for channel in range(3):
+                left, right = clean[np.uint32(3 * whole + channel)], clean[np.uint32(3 * whole + channel + 3)]
+                rgb[channel, row] = left + part * (right - left)
+        for row in range(len(places)):
+            red = one - rgb[0, row] * paper[0, row]
+            green = one - rgb[1, row] * paper[1, row]
+            blue = one - rgb[2, row] * paper[2, row]
+            darkness = max(LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue, zero)
+            tint = gates[0, row] * red + gates[1, row] * green + gates[2, row] * blue
+            astray = abs(gates[3, row] * red + gates[4, row] * green + gates[5, row] * blue)
+            allowed = max(tint - max(astray - gates[6, row], zero), zero)
+            dark[line, row] = np.uint8(np.int32(full * darkness))
+            ink[line, row] = np.uint8(np.int32(full * min(darkness, allowed)))
+
+
+def _bare(straight: Floats) -> Floats:
+    """Slabs with all that is narrow wiped off them."""
+    across = np.ones((1, int(WIDEST_BLOT_MM / CELL_MM) | 1), np.uint8)
+    soft = cv2.convertScaleAbs(cv2.blur(straight, (3, 1)))
+    wiped = cv2.morphologyEx(
+        cv2.morphologyEx(soft, cv2.MORPH_CLOSE, across), cv2.MORPH_CLOSE, np.ones((3, 1))
+    )
+    return cast(Floats, wiped.astype(np.float32) + 1)
+
+
+def _sensor_gain(survey: Survey, pixels_per_mm: float) -> Floats:
+    """Dust stays on its pixels while the paper wanders: it is what the typical cross-section leaves over."""
+    sample = survey.sample[::2]
+    slabs = survey.slabs[sample].astype(np.float32) + 1
+    relative = slabs / cv2.blur(slabs, (int(4 * pixels_per_mm) | 1, 1))
+    section = np.median(survey.straight(relative, sample), axis=0)
+    places = ((np.arange(survey.width) - survey.shift[sample, None]) / survey.zoom[sample, None]).astype(
+        np.float32
+    )
+    expected = cv2.remap(
+        section[None], places, np.zeros_like(places), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    )
+    return np.asarray(np.median(expected / relative, axis=0).clip(0.5, 4), np.float32)
+
+
+def _ruling(clear: Floats, ruled: Mask) -> Floats:
+    """A pen can stay on one ruled line for most of a strip, so the line is taken from where it is lighter."""
+    ordered = np.sort(clear, axis=0)
+    usual, light = ordered[len(clear) // 2], ordered[len(clear) * 9 // 10]
+    bare = np.median(usual[~ruled], axis=0) if not ruled.all() else usual.max(axis=0)
+    inked = (light - usual).max(axis=1, keepdims=True) > 0.12
+    return np.asarray(np.where(ruled[:, None], np.where(inked, light, usual), bare).clip(0.2, 1), np.float32)
+
+
+def _gates(profile: StripProfile, density: Floats, ruling: Floats) -> tuple[Floats, bool]:
+    """Each pen's colour is that of the darkest line in its band, in the typical slab."""
+    bands = [rows_between(lane.y_mm, lane.y_mm, lane.reach_mm + 1.5) for lane in profile.lanes]
+    bands += [rows_between(pen.zero_mm, pen.full_mm, 1) for pen in reversed(profile.ruled_pens)]
+    wide = cv2.blur(density, (7, 1))
+    darkness = cv2.blur(density @ LUMA, (3, 1))
+    colours = np.array(
+        [
+            np.median(wide[np.arange(len(wide)), rows.start + darkness[:, rows].argmax(axis=1)], axis=0)
+            for rows in bands
+        ]
+    )
+    strengths = colours @ LUMA
+    # A pen with next to no line is dead, and its band has only the colour of noise.
+    colours[strengths < max(FAINTEST_PEN, 0.25 * strengths.max())] = colours[strengths.argmax()]
+    gates = np.tile(_gate(colours[-1], ruling), (density.shape[1], 1))
+    for rows, colour in zip(bands, colours, strict=True):
+        gates[rows] = _gate(colour, ruling)
+    return gates, bool(gates[bands[-1].start, :3] @ ruling < 0.5 * (LUMA @ ruling))
+
+
+def _gate(ink: Floats, ruling: Floats) -> Floats:
+    """Weights for how much of the ink's colour a density has, for how much of another, and the latter's noise."""
+    chroma = CHROMA @ ink / max(float(LUMA @ ink), 1e-6)
+    saturation = float(np.hypot(*chroma))
+    if saturation < GREY_INK_CHROMA:
+        other = CHROMA @ ruling / max(float(LUMA @ ruling), 1e-6) - chroma
+        weights = other @ (CHROMA - np.outer(chroma, LUMA)) / max(float(other @ other), 0.25)
+        return np.array([*LUMA, *weights, 0.03], np.float32)
+    along = chroma / saturation
+    across = np.array([-along[1], along[0]])
+    gain = 1 / (saturation * COLOUR_KEPT)
+    return np.array([*(gain * along @ CHROMA), *(1.2 * gain * across @ CHROMA), 0.015 * gain], np.float32)

@@ -1,0 +1,64 @@
+"""A scan as a stream of lines across the paper, whichever way it lies in its file."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import cast
+
+import cv2
+import numpy as np
+import pyvips
+
+from arrs.errors import InputError
+from arrs.images import decoding, open_image
+from arrs_strip_vision.signals import Bytes
+
+# A scan is gone through twice. Up to this size it is decoded once and held; beyond, it is streamed twice.
+MAX_HELD_PIXELS = 120_000_000
+# Narrower than this, no ruling can be told apart.
+MIN_WIDTH_PIXELS = 100
+# 150 mm at 400 dpi. Finer scans are shrunk: they show nothing more of a pen's stroke.
+MAX_WIDTH_PIXELS = 2400
+
+
+class Scan:
+    """`length` lines of `width` pixels. A line is a row of a tall image, or a column of a wide one."""
+
+    def __init__(self, path: Path) -> None:
+        self.name = path.name
+        self._path = path
+        image = open_image(path, sequential=True)
+        self.wide: bool = image.width > image.height
+        self.shrink: int = -(-min(image.width, image.height) // MAX_WIDTH_PIXELS)
+        image = self._open(sequential=True)
+        self.width: int = min(image.width, image.height)
+        self.length: int = max(image.width, image.height)
+        if self.width < MIN_WIDTH_PIXELS:
+            raise InputError(
+                f"{self.name} is only {self.width} pixels across", "Scan the strip at 150 to 300 dpi"
+            )
+        # A wide image has no complete line until its last row, unless it is stored in tiles.
+        self._streams = self.width * self.length > MAX_HELD_PIXELS and (
+            not self.wide or "tile-width" in image.get_fields()
+        )
+        self._held: Bytes | None = None
+
+    def blocks(self, lines: int) -> Iterator[Bytes]:
+        """From the first line on, as (lines, width, RGB). The last block may be shorter."""
+        with decoding(self._path):
+            region = pyvips.Region.new(self._open(sequential=not self.wide)) if self._streams else None
+            for start in range(0, self.length, lines):
+                count = min(lines, self.length - start)
+                box = (start, 0, count, self.width) if self.wide else (0, start, self.width, count)
+                block = self._fetch(region, *box)
+                yield cast(Bytes, cv2.transpose(block)) if self.wide else block
+
+    def _fetch(self, region: pyvips.Region | None, left: int, top: int, width: int, height: int) -> Bytes:
+        if region is not None:
+            return np.frombuffer(region.fetch(left, top, width, height), np.uint8).reshape(height, width, 3)
+        if self._held is None:
+            self._held = self._open(sequential=True).numpy()
+        return self._held[top : top + height, left : left + width]
+
+    def _open(self, *, sequential: bool) -> pyvips.Image:
+        image = open_image(self._path, sequential=sequential)
+        return image.shrink(self.shrink, self.shrink) if self.shrink > 1 else image

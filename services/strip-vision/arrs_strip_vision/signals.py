@@ -1,0 +1,96 @@
+"""Array types, and the few operations on one-dimensional signals that every step needs."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import cv2
+import numba
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bytes = NDArray[np.uint8]
+Mask = NDArray[np.bool_]
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+
+def compiled(function: Function) -> Function:
+    """Compiles an inner loop on first use, keeps it on disk, and lets other threads run meanwhile."""
+    return cast(Function, numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")(function))
+
+
+def runs(mask: Mask) -> list[tuple[int, int]]:
+    """The start and the end (exclusive) of each run of True."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def widen(mask: Mask, reach: int) -> Mask:
+    """True within `reach` samples of a True."""
+    return highest(mask.astype(np.uint8), reach) > 0
+
+
+def without_short_runs(mask: Mask, length: int) -> Mask:
+    """Drops each run of True shorter than `length`."""
+    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    steps = np.zeros(len(mask) + 1, np.int8)
+    steps[edges[edges[:, 1] - edges[:, 0] >= length]] = 1, -1
+    return np.cumsum(steps[:-1]) > 0
+
+
+def without_short_gaps(mask: Mask, length: int) -> Mask:
+    """Fills each run of False shorter than `length`."""
+    return ~without_short_runs(~mask, length)
+
+
+def highest(values: NDArray[Any], reach: int) -> NDArray[Any]:
+    """The maximum within `reach` samples."""
+    return cv2.dilate(values[None], np.ones((1, 2 * reach + 1), np.uint8))[0]
+
+
+def lowest(values: NDArray[Any], reach: int) -> NDArray[Any]:
+    """The minimum within `reach` samples."""
+    return cv2.erode(values[None], np.ones((1, 2 * reach + 1), np.uint8))[0]
+
+
+def blur(values: NDArray[Any], sigma: float) -> Floats:
+    kernel = cv2.getGaussianKernel(2 * int(3 * sigma + 1) + 1, sigma)[:, 0]
+    return np.convolve(np.pad(values, len(kernel) // 2, mode="edge"), kernel, "valid")
+
+
+def fill(values: Floats, known: Mask) -> Floats:
+    """Straight lines between the known values; zeros if there are none."""
+    at = np.flatnonzero(known)
+    return np.interp(np.arange(len(values)), at, values[at]) if len(at) else np.zeros(len(values))
+
+
+def smooth(values: Floats, known: Mask, sigma: float) -> Floats:
+    """A Gaussian mean of the known values, with straight lines across the gaps."""
+    return fill(blur(np.where(known, values, 0), sigma) / np.maximum(blur(known, sigma), 1e-9), known)
+
+
+def running_median(values: NDArray[Any], window: int) -> Floats:
+    """Medians of overlapping windows, joined by straight lines."""
+    window = max(min(window, len(values)), 1)
+    hop = max(window // 4, 1)
+    medians = np.median(np.lib.stride_tricks.sliding_window_view(values, window)[::hop], axis=1)
+    return np.interp(np.arange(len(values)), np.arange(len(medians)) * hop + (window - 1) / 2, medians)
+
+
+def peaks(values: Floats, floor: float, reach: int = 1) -> tuple[Floats, Floats]:
+    """The place, to a fraction of a sample, and the height of each summit above `floor`."""
+    summit = (values >= highest(values, reach)) & (values > floor)
+    at = np.flatnonzero(summit[1:-1] & (values[1:-1] > values[:-2])) + 1
+    left, top, right = values[at - 1], values[at], values[at + 1]
+    return at + (right - left) / (2 * (2 * top - left - right)), top
+
+
+def extrapolate(x: Floats, known_x: Floats, known_y: Floats) -> Floats:
+    """Like `np.interp`, but it carries on past the ends at the mean slope of the last few points."""
+    last = min(len(known_x) - 1, 4)
+    before = (known_y[last] - known_y[0]) / (known_x[last] - known_x[0])
+    after = (known_y[-1] - known_y[-1 - last]) / (known_x[-1] - known_x[-1 - last])
+    beyond = np.minimum(x - known_x[0], 0) * before + np.maximum(x - known_x[-1], 0) * after
+    return np.asarray(np.interp(x, known_x, known_y) + beyond)
