@@ -7,7 +7,7 @@ import numpy as np
 from arrs.profiles import StripProfile
 from arrs_sim.damage import Damage, Fault
 from arrs_sim.driving import Floats
-from arrs_sim.layers import Layer
+from arrs_sim.layers import Layer, Shape
 
 STAIN = (150, 110, 50)
 DIRT = (50, 48, 62)
@@ -65,7 +65,8 @@ def _tear(layer: Layer, fault: Fault, profile: StripProfile, rng: np.random.Gene
             bands[name] = (min(pen.zero_mm, pen.full_mm), max(pen.zero_mm, pen.full_mm), pen.offset_mm)
     top_mm, bottom_mm, offset_mm = bands[fault.pen]
     from_top = top_mm + bottom_mm < profile.width_mm
-    y_mm = np.linspace(*((-1, bottom_mm + 1) if from_top else (profile.width_mm + 1, top_mm - 1)), 40)
+    edge_mm, tip_mm = (-1, bottom_mm + 1) if from_top else (profile.width_mm + 1, top_mm - 1)
+    y_mm = np.linspace(edge_mm, tip_mm, 40)
     jags_mm = offset_mm + rng.normal(0, 0.3, 80)
     layer.patch(np.repeat([fault.from_mm, fault.to_mm], 40) + jags_mm, np.r_[y_mm, y_mm[::-1]])
 
@@ -77,7 +78,7 @@ def stains(
     for x_mm, y_mm in _Scatter(span_mm, profile.width_mm, rng)(damage.stains):
         wet.disc(x_mm, y_mm, _ragged(rng.uniform(4, 25), rng))
         outline = wet.shapes[-1].points_mm
-        tide_mark.line(*np.r_[outline, outline[:1]].T, 0.5)
+        tide_mark.shapes.append(Shape(np.r_[outline, outline[:1]], 0.5))
     return [wet, tide_mark]
 
 

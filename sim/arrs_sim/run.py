@@ -66,7 +66,8 @@ class Run:
     def clock_s(self) -> Floats:
         """Seconds since the first day's midnight. The recorder's clock ignores a clock change."""
         start = self.time(0)
-        return np.arange(len(self.mm), dtype=float) + start.hour * 3600 + start.minute * 60 + start.second
+        start_s = start.hour * 3600 + start.minute * 60 + start.second
+        return np.arange(start_s, start_s + len(self.mm), dtype=np.float64)
 
     def time(self, second: int) -> datetime:
         return (self.plan.start.astimezone(UTC) + timedelta(seconds=second)).astimezone(PARIS)
@@ -146,7 +147,9 @@ def _carry_out(
 def _pen_kmh(km: Floats, plan: Plan) -> Floats:
     speed_kmh = np.convolve(np.diff(km, prepend=0) * 3600, PEN_WINDOW)[: len(km)]
     speed_kmh = speed_kmh[np.arange(len(km)) // plan.pen_step_s * plan.pen_step_s]
-    return np.round(speed_kmh / plan.pen_step_kmh) * plan.pen_step_kmh if plan.pen_step_kmh else speed_kmh
+    if plan.pen_step_kmh:
+        speed_kmh = np.round(speed_kmh / plan.pen_step_kmh) * plan.pen_step_kmh
+    return np.asarray(speed_kmh, np.float64)
 
 
 def simulate(plan: Plan, profile: StripProfile, *, seed: int = 0) -> Run:

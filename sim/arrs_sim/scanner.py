@@ -43,10 +43,8 @@ class Scanner:
         self.rows = round((width_mm + 2 * margin_mm) * self._per_mm)
         self._light_along = Wave.random(span_mm, 300, rng)
         self._light_across = self._sensor()
-        self._noise = (
-            damage.noise * rng.standard_normal((self.rows, 2 * TILE_COLUMNS, 1), np.float32)
-        ).round()
-        self._noise = self._noise.astype(np.int8).repeat(3, axis=2)
+        grain = damage.noise * rng.standard_normal((self.rows, 2 * TILE_COLUMNS, 1), np.float32)
+        self._noise = grain.round().astype(np.int8).repeat(3, axis=2)
 
     def _sensor(self) -> Floats:
         """How bright each row is: the lamp falls off to one side, and dust shades a pixel or two."""

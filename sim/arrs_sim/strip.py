@@ -1,9 +1,9 @@
-"""Draws a run's strip and saves its scan. Memory holds one tile, however long the strip."""
+"""Draws a run's strip and saves its scan. Writing a file never holds the whole image in memory."""
 
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
-from tempfile import NamedTemporaryFile
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyvips
@@ -16,6 +16,7 @@ from arrs_sim.run import Run
 from arrs_sim.scanner import Pixels, Scanner
 
 JPEG_MAX_SIDE = 65_500
+TIFF_HEADER_BYTES = 8
 # Blank paper before the traces and after them, beyond the longest offset of a pen.
 BLANK_MM = (45, 80)
 # Backing seen past a cut end.
@@ -84,23 +85,29 @@ def write_pieces(
 def _save(
     path: Path, scanner: Scanner, layers: list[Layer], paper_mm: tuple[float, float], damage: Damage
 ) -> None:
-    options = {
+    options: dict[str, dict[str, object]] = {
         ".jpg": {"Q": damage.jpeg_quality, "subsample_mode": "on"},
         ".png": {"compression": 1},
         ".tif": {"Q": damage.jpeg_quality, "compression": "jpeg", "tile": True},
-    }[path.suffix]
+    }
     if path.suffix == ".jpg" and scanner.columns > JPEG_MAX_SIDE:
         raise ValueError(f"a JPEG cannot be {scanner.columns} pixels long: save a .tif or .png")
     turns = damage.quarter_turns % 4
     width, height = (scanner.rows, scanner.columns) if turns % 2 else (scanner.columns, scanner.rows)
-    with NamedTemporaryFile(dir=path.parent, suffix=".raw") as raw:
-        for first, tile in scanner.tiles(layers, paper_mm):
-            along = scanner.columns - first - tile.shape[1] if turns in (1, 2) else first
-            top, left = (along, 0) if turns % 2 else (0, along)
-            turned = pyvips.Image.new_from_array(tile).rot(f"d{-90 * turns % 360}").numpy()
-            for row, pixels in enumerate(turned, top):
-                raw.seek(3 * (row * width + left))
-                raw.write(pixels)
-        raw.flush()
-        image = pyvips.Image.rawload(raw.name, width, height, 3, interpretation="srgb")
-        image.write_to_file(str(path), **options)
+    with TemporaryDirectory(dir=path.parent) as folder:
+        # Tiles are patched into a blank, uncompressed TIFF. libvips streams that, but maps a raw file whole.
+        draft = Path(folder, "draft.tif")
+        pyvips.Image.black(width, height, bands=3).copy(interpretation="srgb").tiffsave(
+            str(draft), tile_height=8
+        )
+        with draft.open("r+b") as file:
+            for first, tile in scanner.tiles(layers, paper_mm):
+                along = scanner.columns - first - tile.shape[1] if turns in (1, 2) else first
+                top, left = (along, 0) if turns % 2 else (0, along)
+                turned = pyvips.Image.new_from_array(tile).rot(f"d{-90 * turns % 360}").numpy()
+                for row, pixels in enumerate(turned, top):
+                    file.seek(TIFF_HEADER_BYTES + 3 * (row * width + left))
+                    file.write(pixels)
+        pyvips.Image.tiffload(str(draft), access="sequential").write_to_file(
+            str(path), **options[path.suffix]
+        )
