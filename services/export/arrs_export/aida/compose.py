@@ -1,0 +1,140 @@
+"""Turns a journey, which runs along the paper, into a log, which runs along time."""
+
+from collections import defaultdict
+from collections.abc import Mapping
+from datetime import datetime
+
+import numpy as np
+
+from arrs.v1.journey_pb2 import Journey, Mission
+from arrs_export.aida.log import Log, LoggedFinding, LoggedMission, Record
+from arrs_export.dossier import Dossier
+from arrs_export.track import Floats, Track
+
+
+def compose(dossier: Dossier, versions: Mapping[str, str]) -> Log:
+    journey, track = dossier.journey, Track(dossier.journey)
+    header = {
+        "status": dossier.status,
+        "cassette": dossier.cassette,
+        "label": dossier.label,
+        "revision": str(dossier.revision),
+        "supersedes": dossier.supersedes,
+        "validated_by": dossier.validated_by,
+        "engine": journey.card.engine.text,
+        "strip_type": journey.strip.type,
+        "length_km": f"{journey.strip.length_km:.3f}",
+        "wear": f"{journey.wear:.4f}" if journey.wear else "",
+        **versions,
+    }
+    return Log(
+        header,
+        [(scan.name, scan.sha256) for scan in (*dossier.strips, *dossier.cards)],
+        _missions(journey),
+        _findings(dossier, track),
+        [(_km(track, u.from_mm), _km(track, u.to_mm), u.reason) for u in journey.unchecked],
+        _records(journey, track) if track.timed else [],
+    )
+
+
+def _km(track: Track, mm: float) -> float:
+    return round(float(track.km(mm)), 3)
+
+
+def _time(text: str) -> datetime | None:
+    return datetime.fromisoformat(text) if text else None
+
+
+def _missions(journey: Journey) -> list[LoggedMission]:
+    """Every row of the card, placed or not."""
+    placed = {mission.row: mission for mission in journey.missions}
+    missions = []
+    for row in journey.card.rows:
+        m = placed.get(row.row, Mission())
+        ends = (
+            (m.calls[0].station, m.calls[-1].station) if m.calls else (row.origin.text, row.destination.text)
+        )
+        times = _time(m.departure), _time(m.arrival)
+        missions.append(
+            LoggedMission(row.row, m.train or row.train.text, *ends, *times, m.sure, m.time_uncertain)
+        )
+    return missions
+
+
+def _findings(dossier: Dossier, track: Track) -> list[LoggedFinding]:
+    verdicts = {
+        n: "confirmed" if verdict.confirmed else "dismissed" for n, verdict in dossier.verdicts.items()
+    }
+    return [
+        LoggedFinding(
+            f.kind,
+            _km(track, f.from_mm),
+            _km(track, f.to_mm),
+            _time(f.time),
+            f.time_uncertain,
+            f.measured if f.HasField("measured") else None,
+            f.allowed if f.HasField("allowed") else None,
+            f.unit,
+            verdicts.get(number, ""),
+        )
+        for number, f in enumerate(dossier.journey.findings)
+    ]
+
+
+def _stations(journey: Journey, track: Track, stops_s: Floats) -> dict[int, str]:
+    """The station of each second at which a call starts or ends."""
+    return {
+        int(second): call.station
+        for mission in journey.missions
+        for call in mission.calls
+        for second in stops_s[np.abs(track.stops_mm[:, 0] - call.mm).argmin()]
+    }
+
+
+def _rows(journey: Journey, track: Track, seconds: Floats, stops_s: Floats) -> list[int]:
+    rows = np.zeros(len(seconds), int)
+    for mission in (mission for mission in journey.missions if mission.calls):
+        first = np.abs(track.stops_mm[:, 0] - mission.calls[0].mm).argmin()
+        arrival_s = track.reached_s(mission.calls[-1].mm).round()
+        rows[np.searchsorted(seconds, stops_s[first, 1]) : np.searchsorted(seconds, arrival_s, "right")] = (
+            mission.row
+        )
+    return list(rows.tolist())
+
+
+def _records(journey: Journey, track: Track) -> list[Record]:
+    """One a second while the train moves. A standstill has only its two ends, and any event."""
+    stops_s = track.stops_s().round()
+    events = defaultdict(list)
+    for arrival_s, departure_s in stops_s:
+        events[int(arrival_s)].append("stop")
+        # The last standstill ends with the recording, and no wheel starts.
+        events[int(departure_s)] += ["start"] * bool(departure_s < track.left_s(track.mm[-1]).round())
+    for event in journey.strip.events:
+        events[int(track.left_s(event.mm).round())].append(event.kind)
+
+    ends_s = np.r_[
+        track.reached_s(track.mm[0]).round() - 1, stops_s.ravel(), track.left_s(track.mm[-1]).round() + 1
+    ]
+    moving_s = np.concatenate([np.arange(start + 1, end) for start, end in ends_s.reshape(-1, 2)])
+    seconds = np.union1d(moving_s, list(events))
+    mm = track.mm_at(seconds)
+    speed_kmh = np.interp(mm, track.mm, track.speed_kmh) * np.isin(seconds, moving_s)
+    in_doubt = np.zeros(len(mm), bool)
+    for doubt in journey.strip.doubts:
+        in_doubt[np.searchsorted(mm, doubt.from_mm) : np.searchsorted(mm, doubt.to_mm, "right")] = True
+    stations = _stations(journey, track, stops_s)
+    columns = (
+        seconds.astype(int).tolist(),
+        track.km(mm).round(3).tolist(),
+        speed_kmh.round(1).tolist(),
+        _rows(journey, track, seconds, stops_s),
+        track.uncertain_at(seconds).tolist(),
+        in_doubt.tolist(),
+    )
+    return [
+        Record(
+            track.time(s), s, km, kmh, row, stations.get(s, ""), tuple(events.get(s, ())), uncertain, doubted
+        )
+        for s, km, kmh, row, uncertain, doubted in zip(*columns, strict=True)
+    ]

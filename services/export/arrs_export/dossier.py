@@ -1,0 +1,60 @@
+"""What is exported."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from arrs.journeys import is_sure
+from arrs.v1.journey_pb2 import Journey
+
+
+@dataclass(frozen=True)
+class ScanFile:
+    name: str
+    """As the user gave it."""
+    path: Path
+    sha256: str
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """A checker's word on a finding."""
+
+    confirmed: bool
+    """False dismisses it."""
+    comment: str = ""
+    author: str = ""
+
+
+@dataclass(frozen=True)
+class Dossier:
+    """One revision of a cassette."""
+
+    cassette: str
+    label: str
+    revision: int
+    supersedes: str
+    """The "cassette/revision" that this one replaces, or ""."""
+    journey: Journey
+    strips: Sequence[ScanFile]
+    cards: Sequence[ScanFile]
+    """Only listed, never opened, so a purged scan can keep its hash in the manifest."""
+    names: Mapping[int, bytes]
+    """The PNG of each driver's name, by row."""
+    validated_by: str = ""
+    verdicts: Mapping[int, Verdict] = field(default_factory=dict)
+    """By index in `journey.findings`."""
+    held: bool = False
+    """Not to be released however sure, such as a suspected duplicate."""
+
+    @property
+    def released(self) -> bool:
+        return not self.held and (is_sure(self.journey) or bool(self.validated_by))
+
+    @property
+    def status(self) -> str:
+        return "released" if self.released else "provisional"
+
+    @property
+    def aida_name(self) -> str:
+        return "journey.aida" if self.released else "provisional.aida"

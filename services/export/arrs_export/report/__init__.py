@@ -1,0 +1,1 @@
+"""The report for a person: one self-contained HTML page."""

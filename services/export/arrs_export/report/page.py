@@ -1,0 +1,57 @@
+"""Fills the report's template. Every value is escaped, and every picture is embedded."""
+
+import base64
+from collections.abc import Mapping, Sequence
+from datetime import datetime
+from functools import partial
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from arrs import wording
+from arrs.journeys import ROW_FIELDS, review_items
+from arrs.results import unchecked_km
+from arrs.wording import Language
+from arrs_export.dossier import Dossier
+from arrs_export.report import charts
+from arrs_export.track import Track
+
+_TEMPLATES = Environment(
+    loader=PackageLoader(__package__),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+
+
+def _embedded(picture: bytes, kind: str) -> str:
+    return f"data:image/{kind};base64,{base64.b64encode(picture).decode()}"
+
+
+def _moment(text: str, language: Language) -> str:
+    form = "%d/%m/%Y %H:%M:%S" if language == "fr" else "%Y-%m-%d %H:%M:%S"
+    return datetime.fromisoformat(text).strftime(form) if text else ""
+
+
+def render(dossier: Dossier, versions: Mapping[str, str], crops: Sequence[bytes], language: Language) -> str:
+    journey, track = dossier.journey, Track(dossier.journey)
+    return _TEMPLATES.get_template("report.html").render(
+        dossier=dossier,
+        journey=journey,
+        versions=versions,
+        language=language,
+        review_items=review_items(journey),
+        unchecked_km=unchecked_km(journey),
+        panels=charts.panels(journey),
+        width=charts.WIDTH,
+        height=charts.HEIGHT,
+        row_fields=ROW_FIELDS,
+        crops=[_embedded(crop, "jpeg") for crop in crops],
+        names={row: _embedded(picture, "png") for row, picture in dossier.names.items()},
+        t=lambda english, french: french if language == "fr" else english,
+        label=partial(wording.label, language=language),
+        reason=partial(wording.reason, language=language),
+        number=lambda value, decimals=0: wording.number(value, language, decimals),
+        km=lambda mm: wording.number(float(track.km(mm)), language, 1),
+        moment=partial(_moment, language=language),
+    )

@@ -1,0 +1,107 @@
+"""One table for a batch, as a French Excel opens it: UTF-8 with its mark, semicolons and decimal commas."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Literal
+
+from arrs.files import printable, write_durably
+from arrs.journeys import review_items
+from arrs.results import unchecked_km
+from arrs.v1.journey_pb2 import Journey
+from arrs.wording import Language, label, number
+
+_COLUMNS = (
+    ("Cassette", "Cassette"),
+    ("Status", "État"),
+    ("Engine", "Engin"),
+    ("Strip type", "Type de bande"),
+    ("First departure", "Premier départ"),
+    ("Missions", "Missions"),
+    ("Length (km)", "Longueur (km)"),
+    ("Unchecked (km)", "Non contrôlé (km)"),
+    ("Findings", "Anomalies"),
+    ("Kinds of finding", "Nature des anomalies"),
+    ("To review", "À vérifier"),
+    ("Error", "Erreur"),
+)
+_FRENCH_STATUS = {"released": "transmis", "provisional": "provisoire", "failed": "échec"}
+# What Excel would take for a formula, or for a number or date that it then rewrites.
+_NOT_LEFT_AS_TEXT = re.compile(r"\s*([=+\-@＝＋－＠]|[\d.,(][\d\s.,/:eE%€()+\-]*$)")
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One cassette's line. It is small, so a batch need not keep its journeys."""
+
+    label: str
+    status: Literal["released", "provisional", "failed"]
+    engine: str = ""
+    strip_type: str = ""
+    first_departure: datetime | None = None
+    missions: tuple[str, ...] = ()
+    length_km: float = 0
+    unchecked_km: float = 0
+    findings: tuple[str, ...] = ()
+    review_items: int = 0
+    error: str = ""
+
+    @classmethod
+    def read(cls, label: str, journey: Journey, released: bool) -> "Entry":
+        departures = (m.departure for m in journey.missions if m.departure and not m.time_uncertain)
+        return cls(
+            label,
+            "released" if released else "provisional",
+            journey.card.engine.text,
+            journey.strip.type,
+            next(map(datetime.fromisoformat, departures), None),
+            tuple(f"{r.train.text} {r.origin.text}-{r.destination.text}" for r in journey.card.rows),
+            journey.strip.length_km,
+            unchecked_km(journey),
+            tuple(finding.kind for finding in journey.findings),
+            len(review_items(journey)),
+        )
+
+    @classmethod
+    def failed(cls, label: str, error: str) -> "Entry":
+        return cls(label, "failed", error=error)
+
+
+def _text(text: str) -> str:
+    return "'" * bool(_NOT_LEFT_AS_TEXT.match(text)) + printable(text)
+
+
+def _cells(entry: Entry, language: Language) -> list[str]:
+    kinds = ", ".join(f"{label(kind, language)} ({count})" for kind, count in Counter(entry.findings).items())
+    # Without a strip nothing was looked for, so its figures are blank and not zero.
+    figures = [
+        number(entry.length_km, "fr", 1),
+        number(entry.unchecked_km, "fr", 1),
+        str(len(entry.findings)),
+    ]
+    return [
+        _text(entry.label),
+        _FRENCH_STATUS[entry.status] if language == "fr" else entry.status,
+        # Excel would drop a bare number's leading zeros.
+        entry.engine and _text(f"n° {entry.engine}"),
+        _text(entry.strip_type),
+        f"{entry.first_departure:%d/%m/%Y %H:%M}" if entry.first_departure else "",
+        _text(", ".join(entry.missions)),
+        *(figures if entry.strip_type else [""] * len(figures)),
+        _text(kinds),
+        "" if entry.status == "failed" else str(entry.review_items),
+        _text(entry.error),
+    ]
+
+
+def write_summary(path: Path, entries: Iterable[Entry], language: Language = "fr") -> None:
+    table = io.StringIO()
+    writer = csv.writer(table, delimiter=";")
+    writer.writerow(titles[language == "fr"] for titles in _COLUMNS)
+    writer.writerows(_cells(entry, language) for entry in entries)
+    write_durably(path, [table.getvalue().encode("utf-8-sig")])

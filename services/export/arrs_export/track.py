@@ -1,0 +1,71 @@
+"""Distance, time and speed at any point of a journey's strip."""
+
+from datetime import datetime, timedelta, timezone
+from zoneinfo import ZoneInfo
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arrs.v1.journey_pb2 import Journey
+
+Floats = NDArray[np.float64]
+
+PARIS = ZoneInfo("Europe/Paris")
+# Results round `mm`, so two values this close are one place.
+SAME_PLACE_MM = 0.011
+
+
+class Track:
+    """A journey that has a strip. Distances are as recorded, less creep; seconds are the timeline's."""
+
+    def __init__(self, journey: Journey) -> None:
+        strip, timeline = journey.strip, journey.timeline
+        self.mm, self.speed_kmh = np.array(strip.samples.mm), np.array(strip.samples.speed_kmh)
+        self.stops_mm = np.array([(stop.from_mm, stop.to_mm) for stop in strip.stops]).reshape(-1, 2)
+        self.timed = bool(timeline.mm)
+        self._mm_per_km = strip.mm_per_km
+        self._timeline_mm, self._timeline_s = np.array(timeline.mm), np.array(timeline.elapsed_s)
+        self._places_mm, first, count = np.unique(self._timeline_mm, return_index=True, return_counts=True)
+        self._ends_s = self._timeline_s[np.stack([first, first + count - 1])]
+        self._uncertain = np.array(timeline.uncertain, float)
+        self._start = datetime.fromisoformat(timeline.start) if timeline.start else None
+
+    def km(self, mm: Floats | float) -> Floats:
+        crept_mm = np.r_[0, np.cumsum(np.diff(self.stops_mm))].repeat(2)[:-1]
+        return np.asarray((mm - np.interp(mm, np.r_[0, self.stops_mm.ravel()], crept_mm)) / self._mm_per_km)
+
+    def reached_s(self, mm: Floats | float) -> Floats:
+        """When the train came to `mm`: at a stop, its arrival."""
+        return self._seconds(mm, 0)
+
+    def left_s(self, mm: Floats | float) -> Floats:
+        """When the train left `mm`: at a stop, its departure."""
+        return self._seconds(mm, 1)
+
+    def _seconds(self, mm: Floats | float, end: int) -> Floats:
+        places_mm = self._places_mm
+        nearest = np.interp(mm, places_mm, np.arange(len(places_mm))).round().astype(int)
+        between_s = np.interp(mm, self._timeline_mm, self._timeline_s)
+        return np.where(
+            np.abs(places_mm[nearest] - mm) <= SAME_PLACE_MM, self._ends_s[end, nearest], between_s
+        )
+
+    def stops_s(self) -> Floats:
+        """Each stop's arrival and departure, as (stops, 2)."""
+        return np.column_stack([self.reached_s(self.stops_mm[:, 0]), self.left_s(self.stops_mm[:, 1])])
+
+    def mm_at(self, seconds: Floats) -> Floats:
+        return np.asarray(np.interp(seconds, self._timeline_s, self._timeline_mm))
+
+    def uncertain_at(self, seconds: Floats) -> NDArray[np.bool_]:
+        """Between a sure entry and an uncertain one, only the sure one's own second is sure."""
+        near = [np.interp(seconds + shift_s, self._timeline_s, self._uncertain) for shift_s in (-0.5, 0.5)]
+        return np.asarray(np.minimum(*near) > 0)
+
+    def time(self, seconds: float) -> datetime | None:
+        """In French time; None when no date is known."""
+        if not self._start:
+            return None
+        local = (self._start + timedelta(seconds=seconds)).astimezone(PARIS)
+        # With a fixed offset, times compare and subtract rightly across a clock change.
+        return local.replace(tzinfo=timezone(local.utcoffset() or timedelta()), fold=0)
