@@ -11,7 +11,12 @@ Stroke = NDArray[np.float64]
 # Each form is strokes parted by "|". A stroke is a smooth curve through points "xy" on a grid of
 # 0 to 8, from the top left. The first form of a character is the one taught in French schools.
 FORMS: dict[str, tuple[str, ...]] = {
-    "0": ("40 12 05 38 76 82 50 30", "50 21 04 17 48 77 84 71 41", "40 11 04 17 48 77 84 71 40|80 08"),
+    "0": (
+        "40 12 05 38 76 82 50 30",
+        "50 21 04 17 48 77 84 71 41",
+        "40 11 04 17 48 77 84 71 40|80 08",
+        "41 13 15 36 65 73 41|60 28",
+    ),
     "1": ("13 60|60 68", "05 33 60|60 68", "22 50|50 58|28 88", "07 34 60|60 68", "40 48", "12 41 60|60 58"),
     "2": ("12 30 60 72 45 08|08 88", "11 40 72 56 28 07 26 58 88", "02 30 61 54 18|18 47 88"),
     "3": ("11 40 71 63 34|34 75 77 48 07", "10 70|70 33|33 74 77 48 07", "10 50 62 24|24 64 86 58 18"),
@@ -89,7 +94,7 @@ def sample_glyphs(writers: int, seed: int) -> dict[str, NDArray[np.generic]]:
     hands = [new_hand(rng, rng.uniform(0.4, 1)) for _ in range(writers)]
     images = np.zeros((len(labels), 64, 64), np.uint8)
     for image, label, writer in zip(images, labels, who, strict=True):
-        draw_strokes(image, [32 + 42 * stroke for stroke in hands[writer].strokes(label, rng)], 3)
+        draw_strokes(image, [32 + 38 * stroke for stroke in hands[writer].strokes(label, rng)], 3)
     return {"images": images, "labels": labels, "writers": who}
 
 

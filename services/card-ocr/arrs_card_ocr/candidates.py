@@ -1,0 +1,98 @@
+"""One field's possible texts, from its boxes and its grammar."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from arrs_card_ocr.alphabet import ALPHABET, INDEX
+from arrs_card_ocr.grammars import Grammar, likelihood
+from arrs_card_ocr.model import Floats
+
+# Stands for all the texts that are not listed. Context neither favours it nor counts against it.
+OTHER = "?"
+# Paths asked of the grammar. A listed train can take two.
+PATHS = 8
+# A row's fields are weighed in every combination, so each keeps few texts: its best, and context's.
+MAX_OWN, MAX_SUGGESTED = 5, 2
+# A text this much less probable than the best is dropped, unless context suggests it.
+BEAM = 2e-4
+# How often a field holds what its grammar does not accept: a slip, or a yard that no list has.
+UNGRAMMATICAL = 0.003
+# Whatever follows the last of the best paths weighs about this many times as much as it.
+TAIL = 5
+
+
+@dataclass(frozen=True)
+class Candidates:
+    texts: list[str]
+    """Without the blanks around them. The last is `OTHER`."""
+    weights: Floats
+    """Likelihood times prior."""
+
+
+class Boxes:
+    """A field's boxes as the recogniser sees them."""
+
+    def __init__(self, likelihoods: Floats, grammar: Grammar) -> None:
+        allowed = np.zeros(len(ALPHABET))
+        allowed[[INDEX[character] for character in grammar.characters]] = 1
+        self.likelihoods = likelihoods * allowed / (likelihoods @ allowed)[:, None]
+        self.grammar = grammar
+        self.as_written = "".join(ALPHABET[index] for index in self.likelihoods.argmax(axis=1))
+
+    def spell(self, text: str) -> str:
+        """`text` box by box, in the alignment that fits best."""
+        count = len(self.likelihoods)
+        if len(text) == count:
+            return text
+        if text == self.as_written.strip():
+            return self.as_written
+        return max(text.ljust(count), text.rjust(count), key=lambda t: likelihood(self.likelihoods, t))
+
+    def likelihood(self, text: str) -> float:
+        return likelihood(self.likelihoods, self.spell(text))
+
+    @cached_property
+    def grammatical(self) -> bool:
+        """Whether the best character of each box, taken together, is a text that the grammar accepts."""
+        return self.as_written in self._priors or self.grammar.prior(self.as_written) > 0
+
+    @cached_property
+    def own(self) -> dict[str, float]:
+        """The weight of each of the best texts, best first, by handwriting and grammar alone."""
+        priors = dict(self._priors)
+        if not self.grammatical:
+            # The train's grammar is mostly digits, whatever else it lets in.
+            choices = 26 if self.grammar.characters[0] == "A" else 10
+            priors[self.as_written] = UNGRAMMATICAL / choices ** len(self.as_written)
+        weights: dict[str, float] = {}
+        for text, prior in priors.items():
+            weights[text.strip()] = weights.get(text.strip(), 0) + prior * likelihood(self.likelihoods, text)
+        return dict(sorted(weights.items(), key=lambda item: -item[1]))
+
+    def candidates(self, suggestions: Iterable[str] = ()) -> Candidates:
+        """The field's own best texts, and the most legible of those that context suggests."""
+        best = next(iter(self.own.values()))
+        weights = {text: w for text, w in list(self.own.items())[:MAX_OWN] if w > BEAM * best}
+        new = sorted(
+            {text for text in suggestions if text not in weights and len(text) <= len(self.as_written)}
+        )
+        for text in sorted(new, key=self.likelihood, reverse=True)[:MAX_SUGGESTED]:
+            weights[text] = self.own.get(text) or self.likelihood(text) * self.grammar.prior(self.spell(text))
+        dropped = sum(weight for text, weight in self.own.items() if text not in weights)
+        return Candidates([*weights, OTHER], np.array([*weights.values(), dropped + self._unseen]))
+
+    @cached_property
+    def _priors(self) -> dict[str, float]:
+        return self.grammar.best(self.likelihoods, PATHS)
+
+    @cached_property
+    def _unseen(self) -> float:
+        """About what the texts beyond the best paths weigh."""
+        if len(self._priors) < PATHS // 2:
+            return 0
+        seen = [likelihood(self.likelihoods, text) for text in self._priors]
+        last = min(prior * chance for prior, chance in zip(self._priors.values(), seen, strict=True))
+        return min(TAIL * last, max(1 - sum(seen), 0) * min(self._priors.values()))

@@ -1,0 +1,67 @@
+"""From a card's recognised lines to its fields: decode, learn each row's hand from that, and decode again."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arrs.layout import HEADER_KINDS, ROW_KINDS, Layout
+from arrs.rail import Reference
+from arrs.v1.card_pb2 import Field
+from arrs_card_ocr.alphabet import INDEX, Condition
+from arrs_card_ocr.candidates import Boxes
+from arrs_card_ocr.context import Context
+from arrs_card_ocr.decode import DATE, Chances, decode_alone, decode_rows
+from arrs_card_ocr.grammars import compile_grammars
+from arrs_card_ocr.hand import UNKNOWN, likelihoods
+from arrs_card_ocr.lexicons import Lexicons
+from arrs_card_ocr.model import Calibration
+from arrs_card_ocr.recognise import Line
+from arrs_card_ocr.verdict import check_order, judge
+
+# A box is an example of its row's hand when its character is this probable.
+KNOWN = 0.95
+
+
+class Corrector:
+    def __init__(self, layout: Layout, lexicons: Lexicons, reference: Reference) -> None:
+        boxes = {column.name: column.boxes for column in (*layout.header, *layout.row)}
+        by_kind = compile_grammars(lexicons, boxes["train"], boxes["engine"])
+        kinds = HEADER_KINDS | ROW_KINDS
+        self._grammars = {name: by_kind[kind] for name, kind in kinds.items() if kind != "picture"}
+        self._context = Context(reference)
+
+    def engine(self, header: Line, calibration: Calibration) -> Field:
+        first = self._boxes(header, np.full(len(header.scores), UNKNOWN), calibration)
+        boxes = self._boxes(header, _known(header, first, [decode_alone(first[0])]), calibration)
+        return _judge(header, boxes, [decode_alone(boxes[0])])[0]
+
+    def rows(self, lines: Sequence[Line], calibration: Calibration) -> list[list[Field]]:
+        """Each line holds a mission's fields, in the order of `arrs.journeys.ROW_FIELDS`."""
+        first = [self._boxes(line, np.full(len(line.scores), UNKNOWN), calibration) for line in lines]
+        known = map(_known, lines, first, decode_rows(first, self._context))
+        second = [self._boxes(line, labels, calibration) for line, labels in zip(lines, known, strict=True)]
+        rows = list(map(_judge, lines, second, decode_rows(second, self._context)))
+        check_order([row[DATE] for row in rows])
+        return rows
+
+    def _boxes(self, line: Line, known: NDArray[np.int64], calibration: Calibration) -> list[Boxes]:
+        by_field = line.split(likelihoods(line.scores, line.embeddings, known, calibration))
+        return [
+            Boxes(part, self._grammars[f.slot.name]) for f, part in zip(line.fields, by_field, strict=True)
+        ]
+
+
+def _known(line: Line, fields: Sequence[Boxes], decoded: Sequence[Chances]) -> NDArray[np.int64]:
+    """The character of each box, where it is clean and all likely texts agree on it."""
+    chances = np.zeros(line.scores.shape)
+    for part, boxes, texts in zip(line.split(chances), fields, decoded, strict=True):
+        for text, chance in texts.items():
+            for box, character in enumerate(boxes.spell(text)):
+                part[box, INDEX[character]] += chance
+    clean = line.conditions.argmax(axis=1) == Condition.CLEAN
+    return np.where(clean & (chances.max(axis=1) >= KNOWN), chances.argmax(axis=1), UNKNOWN)
+
+
+def _judge(line: Line, fields: Sequence[Boxes], decoded: Sequence[Chances]) -> list[Field]:
+    return list(map(judge, line.fields, line.split(line.conditions), fields, decoded))

@@ -1,0 +1,126 @@
+"""What each kind of field can hold, as weighted acceptors of its boxes' characters.
+
+A path's weight is minus the logarithm of its prior probability. Blank boxes are spaces.
+"""
+
+import calendar
+import math
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pynini
+
+from arrs_card_ocr.alphabet import ALPHABET, BLANK, DIGITS, LETTERS
+from arrs_card_ocr.lexicons import Lexicons
+from arrs_card_ocr.model import Floats
+
+DAYS = 36525
+MINUTES = 24 * 60
+# About one train in four is in no timetable, and a centre's list of engines misses visitors.
+LISTED_TRAINS, LISTED_ENGINES = 0.75, 0.9
+# The share of unlisted trains with no, one and two letters, and of those whose digits begin with a 0.
+TRAIN_LETTERS, TRAIN_LEADING_ZERO = (0.6, 0.2, 0.2), 0.02
+MIN_TRAIN_DIGITS = 3
+# Each box offers this many characters at most, so that the work does not grow with the lexicon...
+MAX_ARCS = 6
+# ...and none that is this much less likely than its best.
+BEAM = 1e-4
+
+Fst = Any
+
+
+@dataclass(frozen=True)
+class Grammar:
+    characters: str
+    """Those that its boxes can hold, with the blank."""
+    acceptor: Fst
+
+    def best(self, likelihoods: Floats, count: int) -> dict[str, float]:
+        """The likeliest texts with their priors, from each box's likelihood of each character."""
+        paths = pynini.shortestpath(pynini.compose(_lattice(likelihoods), self.acceptor), nshortest=count)
+        # Taking the boxes' weights off again is quicker than looking each text up.
+        return {
+            text: math.exp(-float(weight)) / likelihood(likelihoods, text)
+            for text, _, weight in paths.paths().items()
+        }
+
+    def prior(self, text: str) -> float:
+        """0 for a text that the grammar does not accept."""
+        path = pynini.compose(text, self.acceptor)
+        if not path.num_states():
+            return 0
+        return math.exp(-float(pynini.shortestdistance(path, reverse=True)[path.start()]))
+
+
+def likelihood(likelihoods: Floats, text: str) -> float:
+    return math.prod(likelihoods.item(box, ALPHABET.index(character)) for box, character in enumerate(text))
+
+
+def compile_grammars(lexicons: Lexicons, train_boxes: int, engine_boxes: int) -> dict[str, Grammar]:
+    """By kind of field."""
+    engines = {engine.zfill(engine_boxes) for engine in lexicons.engines}
+    any_engine = _one_of(DIGITS) ** engine_boxes
+    kinds = {
+        "date": (DIGITS, _date()),
+        "time": (DIGITS, _one_of(_numbers(range(24))) + _one_of(_numbers(range(60)))),
+        "station": (LETTERS, _one_of(lexicons.stations)),
+        "train": (DIGITS + LETTERS, _aligned(_mix(lexicons.trains, LISTED_TRAINS, _any_train(train_boxes)))),
+        "digits": (DIGITS, _mix(engines, LISTED_ENGINES, any_engine)),
+    }
+    return {kind: Grammar(characters + BLANK, fst.arcsort()) for kind, (characters, fst) in kinds.items()}
+
+
+def _date() -> Fst:
+    """DDMMYY. Years run from 2000 to 2099, so every fourth is a leap year."""
+    days = [f"{day:02}{month:02}" for month in range(1, 13) for day in range(1, calendar.mdays[month] + 1)]
+    common = pynini.string_map(days) + pynini.string_map(_numbers(range(100)))
+    leap = pynini.accep("2902") + pynini.string_map(_numbers(range(0, 100, 4)))
+    return _chance(1 / DAYS) + (common | leap).optimize()
+
+
+def _any_train(boxes: int) -> Fst:
+    lengths = range(MIN_TRAIN_DIGITS, boxes + 1)
+    first = _chance(TRAIN_LEADING_ZERO) + "0" | _chance(1 - TRAIN_LEADING_ZERO) + _one_of(DIGITS[1:])
+    number = _chance(1 / len(lengths)) + first + _one_of(DIGITS) ** (lengths[0] - 1, lengths[-1] - 1)
+    letters = [
+        _chance(share) + _one_of(LETTERS) ** (n, n) if n else _chance(share)
+        for n, share in enumerate(TRAIN_LETTERS)
+    ]
+    return (pynini.union(*letters) + number).optimize()
+
+
+def _aligned(text: Fst) -> Fst:
+    """Written from the left, or up to the right."""
+    blanks = pynini.accep(BLANK)
+    return (text + blanks.star | blanks.plus + text).rmepsilon()
+
+
+def _mix(listed: Collection[str], share: float, unlisted: Fst) -> Fst:
+    return _chance(share) + _one_of(listed) | _chance(1 - share) + unlisted if listed else unlisted
+
+
+def _one_of(texts: Collection[str]) -> Fst:
+    """Each as likely as the next."""
+    return _chance(1 / max(len(texts), 1)) + pynini.string_map(sorted(texts)).project("input")
+
+
+def _chance(probability: float) -> Fst:
+    return pynini.accep("", weight=-math.log(probability))
+
+
+def _numbers(numbers: Iterable[int]) -> list[str]:
+    return [f"{number:02}" for number in numbers]
+
+
+def _lattice(likelihoods: Floats) -> Fst:
+    lattice = pynini.Fst()
+    lattice.add_states(len(likelihoods) + 1)
+    lattice.set_start(0).set_final(len(likelihoods))
+    for box, indexes in enumerate(np.argsort(-likelihoods, kind="stable")[:, :MAX_ARCS].tolist()):
+        for index in indexes:
+            if (chance := likelihoods.item(box, index)) > BEAM * likelihoods.item(box, indexes[0]):
+                label = ord(ALPHABET[index])
+                lattice.add_arc(box, pynini.Arc(label, label, -math.log(chance), box + 1))
+    return lattice

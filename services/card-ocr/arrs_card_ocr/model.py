@@ -1,0 +1,112 @@
+"""The model file: a NumPy archive of plain arrays, one of which holds an ONNX graph. Nothing is pickled."""
+
+import hashlib
+import io
+import os
+from dataclasses import dataclass, fields
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+from zipfile import BadZipFile
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arrs.errors import ConfigurationError
+from arrs_card_ocr.alphabet import ALPHABET, Condition
+from arrs_card_ocr.ink import WINDOW_SHAPE
+
+os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+import onnxruntime
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail, InvalidArgument, InvalidGraph, InvalidProtobuf
+
+BUILT_IN = Path(__file__).parent / "data" / "recogniser.npz"
+FORMAT_VERSION = 1
+# Small enough for a batch's layers to stay in the processor's cache.
+BATCH = 32
+_ONNX_ERRORS = (Fail, InvalidArgument, InvalidGraph, InvalidProtobuf)
+
+Floats = NDArray[np.floating[Any]]
+
+
+@dataclass(frozen=True, eq=False)
+class Network:
+    """Convolutions in ONNX, then two dense layers kept as arrays so that they can be refitted alone."""
+
+    trunk: NDArray[np.uint8]
+    hidden_weights: Floats
+    hidden_bias: Floats
+    output_weights: Floats
+    output_bias: Floats
+
+    def features(self, boxes: NDArray[np.uint8]) -> Floats:
+        batches = (
+            boxes[start : start + BATCH, None] / np.float32(255) for start in range(0, len(boxes), BATCH)
+        )
+        return np.concatenate([self._session.run(None, {"boxes": batch})[0] for batch in batches])
+
+    def embed(self, features: Floats) -> Floats:
+        return np.asarray(np.maximum(features @ self.hidden_weights.T + self.hidden_bias, 0))
+
+    def scores(self, embeddings: Floats) -> tuple[Floats, Floats]:
+        """Each box's log-likelihood of each character, and log-probability of each condition, unscaled."""
+        scores = embeddings @ self.output_weights.T + self.output_bias
+        return scores[:, : len(ALPHABET)], scores[:, len(ALPHABET) :]
+
+    @cached_property
+    def _session(self) -> Any:
+        options = onnxruntime.SessionOptions()
+        # Cards are read side by side, each on one core.
+        options.intra_op_num_threads = 1
+        options.log_severity_level = 4
+        return onnxruntime.InferenceSession(self.trunk.tobytes(), options, ["CPUExecutionProvider"])
+
+
+@dataclass(frozen=True, eq=False)
+class Calibration:
+    """Turns the network's scores into honest likelihoods. It is fitted on writers left out of training."""
+
+    centre: Floats
+    whitening: Floats
+    """With `centre`, maps embeddings to where one character's shapes vary alike in every direction."""
+    weights: Floats
+    """Of the three kinds of evidence that `arrs_card_ocr.hand.evidence` gives."""
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    network: Network
+    calibration: Calibration
+
+    def to_bytes(self) -> bytes:
+        arrays = {
+            f.name: getattr(part, f.name) for part in (self.network, self.calibration) for f in fields(part)
+        }
+        file = io.BytesIO()
+        np.savez(file, allow_pickle=False, format_version=FORMAT_VERSION, **arrays)
+        return file.getvalue()
+
+    @cached_property
+    def sha256(self) -> str:
+        return hashlib.sha256(self.to_bytes()).hexdigest()
+
+
+def load_model(path: Path | None = None) -> Model:
+    """The model in `path`, or the built-in one. It is tried once, so that a bad one fails here."""
+    path = path or BUILT_IN
+    remedy = "Give a file made by `arrs card train` or `arrs train`"
+    try:
+        with path.open("rb") as file:
+            arrays = dict(np.load(file, allow_pickle=False))
+        if (version := arrays["format_version"]) != FORMAT_VERSION:
+            raise ConfigurationError(f"{path} is a model of format {version}, not {FORMAT_VERSION}", remedy)
+        network, calibration = (p(*(arrays[f.name] for f in fields(p))) for p in (Network, Calibration))
+        embedding = network.embed(network.features(np.zeros((1, *WINDOW_SHAPE), np.uint8)))
+        probes = (*network.scores(embedding), (embedding - calibration.centre) @ calibration.whitening)
+    except OSError as error:
+        raise ConfigurationError(f"{path} cannot be opened: {error.strerror}", "Check the path") from error
+    except (ValueError, TypeError, KeyError, EOFError, BadZipFile, *_ONNX_ERRORS) as error:
+        raise ConfigurationError(f"{path} is damaged, or is not a model", remedy) from error
+    if probes[1].size != len(Condition) or not all(np.isfinite(probe).all() for probe in probes):
+        raise ConfigurationError(f"{path} is a model that gives no usable scores", remedy)
+    return Model(network, calibration)

@@ -1,0 +1,124 @@
+"""Reads a cassette's cards. This is the service's one entry, and the only place that opens scans."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from arrs.configuration import Configuration
+from arrs.errors import InputError
+from arrs.layout import load_layout
+from arrs.pages import MAX_PAGES, count_pages, read_page
+from arrs.rail import load_reference
+from arrs.reasons import CardReason
+from arrs.v1.card_pb2 import CardReading, Field
+from arrs_card_ocr.correct import Corrector
+from arrs_card_ocr.lexicons import load_lexicons
+from arrs_card_ocr.model import load_model
+from arrs_card_ocr.recognise import Line, Use, is_bare, recognise
+from arrs_card_ocr.sides import CutRow, FoundSide, Page, area, png, sort_sides
+from arrs_card_ocr.verdict import doubt
+
+# Two sides that read alike in this share of their boxes are one side scanned twice. The same shuttle on two
+# cards differs in more, by its dates and times alone.
+SAME_SIDE_SHARE = 0.93
+
+
+@dataclass(frozen=True)
+class CardResult:
+    reading: CardReading
+    names: dict[int, bytes]
+    """A PNG of the driver's name, for each row of the reading."""
+
+
+@dataclass(frozen=True, eq=False)
+class _Written:
+    """A header or a row that is not bare."""
+
+    side: int
+    number: int
+    """Counted on through all the cards. Every header is 0."""
+    cut: CutRow
+    line: Line
+
+
+class CardReader:
+    def __init__(self, configuration: Configuration) -> None:
+        self.layout = load_layout(configuration.layout)
+        self.model = load_model(configuration.model)
+        reference = load_reference(configuration.reference)
+        self._corrector = Corrector(self.layout, load_lexicons(reference, configuration.lexicons), reference)
+
+    def read(self, scans: Sequence[Path]) -> CardResult:
+        """`scans` hold both sides of each card. Fronts are in the order of the cards, and so are backs."""
+        return self.read_pages(open_pages(scans))
+
+    def read_pages(self, pages: Iterable[Page]) -> CardResult:
+        sides = [side for card in sort_sides(pages, self.layout) for side in card]
+        written = list(self._recognise(sides))
+        _check_distinct(sides, written)
+        reading = CardReading(
+            engine=self._engine([header for header in written if not header.number]),
+            sides=[found.side for found in sides],
+            struck_rows=[row.number for row in written if row.number and row.line.use is Use.STRUCK],
+            model_sha256=self.model.sha256,
+            layout_sha256=self.layout.sha256,
+        )
+        missions = [row for row in written if row.number and row.line.use is Use.MISSION]
+        corrected = self._corrector.rows([mission.line for mission in missions], self.model.calibration)
+        names = {}
+        for mission, fields in zip(missions, corrected, strict=True):
+            row = reading.rows.add(row=mission.number)
+            for cut, field in zip(mission.cut.fields, fields, strict=True):
+                field.area.CopyFrom(area(mission.side, cut.rect))
+                getattr(row, cut.slot.name).CopyFrom(field)
+            if mission.cut.name_rect and mission.cut.name is not None:
+                row.driver.CopyFrom(area(mission.side, mission.cut.name_rect))
+                names[mission.number] = png(mission.cut.name)
+        return CardResult(reading, names)
+
+    def _recognise(self, sides: Sequence[FoundSide]) -> Iterator[_Written]:
+        for index, side in enumerate(sides):
+            rows_before = index // len(self.layout.sides) * self.layout.rows
+            for row in side.rows:
+                if not (row.number and is_bare(row.fields)):
+                    number = row.number and rows_before + row.number
+                    yield _Written(index, number, row, recognise(row.fields, self.model.network))
+
+    def _engine(self, headers: Sequence[_Written]) -> Field:
+        """The first card's. A later card may leave it out, but must not name another."""
+        engines = [self._corrector.engine(header.line, self.model.calibration) for header in headers]
+        for engine, header in zip(engines, headers, strict=True):
+            engine.area.CopyFrom(area(header.side, header.cut.fields[0].rect))
+        if any(other.text not in ("", engines[0].text) for other in engines):
+            doubt(engines[0], CardReason.ENGINES_DIFFER)
+        return engines[0]
+
+
+def open_pages(scans: Sequence[Path]) -> Iterator[Page]:
+    """Decodes each page when it is asked for."""
+    counts = [count_pages(path) for path in scans]
+    if sum(counts) > MAX_PAGES:
+        raise InputError(
+            f"The cards have {sum(counts)} pages, over the limit of {MAX_PAGES}",
+            "Give one cassette's cards only",
+        )
+    for scan, (path, count) in enumerate(zip(scans, counts, strict=True)):
+        for page in range(count):
+            label = f"page {page + 1} of {path.name}" if count > 1 else path.name
+            yield Page(label, scan, page, read_page(path, page))
+
+
+def _check_distinct(sides: Sequence[FoundSide], written: Sequence[_Written]) -> None:
+    """Refuses a side that was scanned twice, whose missions would be counted twice."""
+    texts: list[dict[tuple[int, int], int]] = [{} for _ in sides]
+    for row in written:
+        if row.number and row.line.use is Use.MISSION:
+            characters = row.line.scores.argmax(axis=1).tolist()
+            texts[row.side] |= {(row.cut.number, box): label for box, label in enumerate(characters)}
+    for index, text in enumerate(texts):
+        for other in range(index):
+            if len(text.items() & texts[other].items()) > SAME_SIDE_SHARE * max(len(text), len(texts[other])):
+                raise InputError(
+                    f"{sides[other].label} and {sides[index].label} show the same side of the same card",
+                    "Give each side of each card once",
+                )

@@ -1,0 +1,76 @@
+"""Runs the recogniser on a row, and tells a mission from an empty or a struck row."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arrs_card_ocr.alphabet import BLANK, INDEX, Condition
+from arrs_card_ocr.hand import softmax
+from arrs_card_ocr.ink import MARGIN_X_PX, MARGIN_Y_PX
+from arrs_card_ocr.model import Floats, Network
+from arrs_card_ocr.register import CutField
+
+# Bare paper has no pixels this dark away from a box's edges. The faintest pencil has more than this many.
+FAINTEST_INK, MIN_INK_PX, EDGE_PX = 20, 5, 3
+# One character alone may be a speck or a slip of the pen. Two are the start of a mission.
+MIN_CHARACTERS = 2
+# With this share of its boxes spoilt or out of sight, an empty row might have been a mission.
+LOST_SHARE = 0.25
+# A line through this share of a row's boxes cancels the row. A shorter one cancels who knows what.
+STRUCK_SHARE = 0.6
+
+
+class Use(Enum):
+    EMPTY = auto()
+    STRUCK = auto()
+    MISSION = auto()
+
+
+@dataclass(frozen=True, eq=False)
+class Line:
+    """Fields in one hand. Each array has an entry for each box, from the first field's to the last's."""
+
+    fields: Sequence[CutField]
+    embeddings: Floats
+    scores: Floats
+    conditions: Floats
+    """The probability of each `Condition`."""
+
+    def split(self, by_box: Floats) -> list[Floats]:
+        """One array for each field."""
+        return np.split(by_box, np.cumsum([len(field.boxes) for field in self.fields])[:-1])
+
+    @property
+    def use(self) -> Use:
+        condition = self.conditions.argmax(axis=1)
+        written = self.scores.argmax(axis=1) != INDEX[BLANK]
+        struck = condition == Condition.STRUCK
+        # A row may be given up half way, and the line then ends where the writing does.
+        if struck.mean() >= STRUCK_SHARE or (
+            struck.sum() >= 4 and struck[written].sum() > 0.85 * written.sum()
+        ):
+            return Use.STRUCK
+        hidden = np.concatenate([[not field.found] * len(field.boxes) for field in self.fields])
+        lost = hidden | (condition == Condition.SPOILT)
+        characters = written & (condition == Condition.CLEAN)
+        return Use.MISSION if characters.sum() >= MIN_CHARACTERS or lost.mean() >= LOST_SHARE else Use.EMPTY
+
+
+def is_bare(fields: Sequence[CutField]) -> bool:
+    """A quick test that spares the network most empty rows."""
+    inked = sum(int(_has_ink(field.boxes).sum()) for field in fields)
+    return inked < MIN_CHARACTERS and all(field.found for field in fields)
+
+
+def recognise(fields: Sequence[CutField], network: Network) -> Line:
+    embeddings = network.embed(network.features(np.concatenate([field.boxes for field in fields])))
+    scores, conditions = network.scores(embeddings)
+    return Line(fields, embeddings, scores, softmax(conditions))
+
+
+def _has_ink(boxes: NDArray[np.uint8]) -> NDArray[np.bool_]:
+    x, y = MARGIN_X_PX + EDGE_PX, MARGIN_Y_PX + EDGE_PX
+    return np.asarray((boxes[:, y:-y, x:-x] > FAINTEST_INK).sum(axis=(1, 2)) >= MIN_INK_PX)

@@ -1,0 +1,1 @@
+"""Makes and improves recognisers. Reading imports nothing from here."""

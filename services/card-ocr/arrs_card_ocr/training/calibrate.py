@@ -1,0 +1,44 @@
+"""Fits a network's calibration on lines whose writers it has never seen."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from arrs_card_ocr.alphabet import DIGITS, INDEX, LETTERS
+from arrs_card_ocr.hand import evidence, softmax
+from arrs_card_ocr.model import Calibration, Floats, Network
+from arrs_card_ocr.training.examples import Examples, join
+
+# Keeps the whitening from blowing up directions in which the embedding hardly moves.
+SHRINKAGE = 0.05
+
+
+def calibrate(network: Network, lines: Sequence[Examples]) -> Calibration:
+    """Each line is in one hand. The weights are those under which the true characters are likeliest."""
+    embeddings = [network.embed(network.features(line.boxes)) for line in lines]
+    labels, everything = join(lines).labels, np.concatenate(embeddings)
+    means = {label: everything[labels == label].mean(axis=0) for label in np.unique(labels)}
+    spread = np.cov((everything - np.array([means[label] for label in labels])).T)
+    spread += SHRINKAGE * spread.diagonal().mean() * np.eye(len(spread))
+    whitening = np.linalg.cholesky(np.linalg.inv(spread)).astype(np.float32)
+    plain = Calibration(everything.mean(axis=0), whitening, np.array([1.0, 0, 0]))
+    facts = np.concatenate(
+        [
+            evidence(network.scores(e)[0], e, line.labels, plain)
+            for e, line in zip(embeddings, lines, strict=True)
+        ]
+    )
+    # Nearly every box on a card is known to take a digit, or known to take a letter.
+    is_letter = np.isin(list(INDEX), list(LETTERS))
+    is_digit = np.isin(list(INDEX), list(DIGITS))
+    barred = np.where(np.where(is_letter[labels, None], is_digit, is_letter), -np.inf, 0)
+    truth = np.eye(len(INDEX))[labels]
+
+    def surprise(weights: Floats) -> tuple[float, Floats]:
+        chances = softmax(facts @ weights + barred)
+        slope = np.einsum("bc,bcw->w", chances - truth, facts) / len(labels)
+        return -np.log((chances * truth).sum(axis=1)).mean(), slope
+
+    return replace(plain, weights=minimize(surprise, plain.weights, jac=True).x)

@@ -1,0 +1,87 @@
+"""Labelled pictures of boxes, and how to draw as many as training wants."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arrs_card_ocr.alphabet import BLANK, DIGITS, INDEX, LETTERS
+from arrs_card_ocr.training.glyphs import Glyphs
+from arrs_card_ocr.training.lines import NO_GLYPH, write_line
+
+# How often each character is shown. Digits get the most, as no lexicon can mend a time or an engine.
+SHARES = np.array([0.60 / len(DIGITS)] * len(DIGITS) + [0.33 / len(LETTERS)] * len(LETTERS) + [0.07])
+# Where a line's boxes are parted into fields, as on a card's row.
+FIELD_ENDS = (6, 12, 15, 19, 22)
+LINE_BOXES = 26
+# Doubt runs from 0 to 1. Most glyphs are soon read with none, and then teach little.
+FIRST_DOUBT, LEAST_DOUBT = 0.4, 0.15
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Arrays with one entry for each box."""
+
+    boxes: NDArray[np.uint8]
+    labels: NDArray[np.int64]
+    """Indexes into `ALPHABET`."""
+    conditions: NDArray[np.int64]
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+
+def join(parts: Iterable[Examples]) -> Examples:
+    parts = list(parts)
+    return Examples(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Examples)))
+
+
+class Drill:
+    """Deals boxes in which any glyph may stand beside any other, and comes back to those in doubt."""
+
+    def __init__(self, glyphs: Glyphs, rng: np.random.Generator) -> None:
+        self._glyphs, self._rng = glyphs, rng
+        weights = glyphs.weights()
+        self._chances = weights / np.bincount(glyphs.label, weights)[glyphs.label] * SHARES[glyphs.label]
+        self._doubts = np.full(len(weights), FIRST_DOUBT)
+
+    def deal(self, lines: int) -> tuple[Examples, NDArray[np.int64]]:
+        """The boxes of some lines, and the glyph in each."""
+        rng, chances = self._rng, self._chances * (LEAST_DOUBT + self._doubts)
+        chosen = rng.choice(len(chances), (lines, LINE_BOXES), p=chances / chances.sum())
+        # Blanks come alone, and in runs as on an empty row.
+        chosen[rng.random(chosen.shape) < np.where(rng.random((lines, 1)) < 0.04, 0.8, 0.04)] = NO_GLYPH
+        return join(_line(self._glyphs, line, rng, spoil=True) for line in chosen), chosen.ravel()
+
+    def mark(self, glyphs: NDArray[np.int64], right: NDArray[np.float32]) -> None:
+        """Takes the probability that the network gave each glyph's label.
+
+        A glyph that is surely wrong is as little in doubt as one that is surely right: its label is
+        probably at fault.
+        """
+        glyphs, right = glyphs[glyphs != NO_GLYPH], right[glyphs != NO_GLYPH]
+        self._doubts[glyphs] = self._doubts[glyphs] / 2 + np.sqrt(right * (1 - right))
+
+
+def writers_lines(glyphs: Glyphs, count: int, rng: np.random.Generator) -> list[Examples]:
+    """`count` clean lines, each in one writer's hand. No glyph comes twice in a line."""
+    _, writer, sizes = np.unique(
+        np.rec.fromarrays([glyphs.file, glyphs.writer]), return_inverse=True, return_counts=True
+    )
+    weights = glyphs.weights() * SHARES[glyphs.label]
+    # A prolific writer counts for more than one who left a few glyphs, but not in proportion.
+    chances = np.sqrt(np.bincount(writer, weights * (glyphs.writer >= 0))) * (sizes >= LINE_BOXES)
+    lines = []
+    for who in rng.choice(len(sizes), count, p=chances / chances.sum()):
+        own = np.flatnonzero(writer == who)
+        chosen = rng.choice(own, LINE_BOXES, replace=False, p=weights[own] / weights[own].sum())
+        lines.append(_line(glyphs, chosen, rng, spoil=False))
+    return lines
+
+
+def _line(glyphs: Glyphs, chosen: NDArray[np.int64], rng: np.random.Generator, spoil: bool) -> Examples:
+    boxes, conditions = write_line(
+        glyphs, [f.tolist() for f in np.split(chosen, FIELD_ENDS)], rng, spoil=spoil
+    )
+    return Examples(boxes, np.where(chosen == NO_GLYPH, INDEX[BLANK], glyphs.label[chosen]), conditions)

@@ -1,0 +1,127 @@
+"""The convolutional network and its training. This is the only module that needs PyTorch."""
+
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import torch
+from onnx import TensorProto, helper, numpy_helper
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval, fuse_linear_bn_eval
+
+from arrs_card_ocr.alphabet import ALPHABET, DIGITS, Condition
+from arrs_card_ocr.ink import WINDOW_SHAPE
+from arrs_card_ocr.model import Network
+from arrs_card_ocr.training.examples import SHARES, Drill
+
+# Channels, kernel and stride of each convolution: 5 million multiplications a box.
+CONVOLUTIONS = ((32, 5, 2), (48, 3, 2), (48, 3, 1), (64, 3, 2), (64, 3, 1), (64, 3, 1))
+FEATURES = CONVOLUTIONS[-1][0] * WINDOW_SHAPE[0] * WINDOW_SHAPE[1] // 8**2
+EMBEDDING = 128
+BATCH = 208
+# A line's boxes share a pen, so batches are dealt from many lines.
+LINES_SHUFFLED = 400
+MUON_RATE, ADAM_RATE, WEIGHT_DECAY, MOMENTUM = 0.02, 0.004, 0.03, 0.9
+# Some of the public labels are wrong.
+LABEL_SMOOTHING = 0.002
+# A spoilt box's character is often a guess, and should not shape the network much.
+SPOILT_WEIGHT = 0.25
+
+
+def fit_network(drill: Drill, boxes: int, seed: int, on_step: Callable[[float], None]) -> Network:
+    """Trains on `boxes` boxes, each seen once. `on_step` is told each batch's loss."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    net = _new_network().to(memory_format=torch.channels_last)
+    inner = [weight for weight in net.parameters() if weight.ndim > 1][1:-1]
+    others = [weight for weight in net.parameters() if not any(weight is other for other in inner)]
+    adam = torch.optim.Adam(others, betas=(0.9, 0.99))
+    momenta = [torch.zeros_like(weight) for weight in inner]
+    steps = max(1, boxes // BATCH)
+    for step, (glyphs, batch) in enumerate(islice(_batches(drill, np.random.default_rng(seed)), steps)):
+        loss, right = _loss(net, *batch)
+        clean = batch[2].numpy() == Condition.CLEAN
+        drill.mark(glyphs[clean], right.numpy()[clean])
+        net.zero_grad()
+        loss.backward()
+        pace = min((step + 1) / 30, 1 - step / steps)
+        adam.param_groups[0]["lr"] = ADAM_RATE * pace
+        adam.step()
+        for weight, momentum in zip(inner, momenta, strict=True):
+            _muon_step(weight, momentum, MUON_RATE * pace)
+        on_step(loss.item())
+    return _export(net.eval())
+
+
+def _new_network() -> Any:
+    layers, before = [], 1
+    for channels, kernel, stride in CONVOLUTIONS:
+        convolution = nn.Conv2d(before, channels, kernel, stride, kernel // 2, bias=False)
+        layers += [convolution, nn.BatchNorm2d(channels), nn.ReLU(inplace=True)]
+        before = channels
+    layers += [nn.Flatten(), nn.Linear(FEATURES, EMBEDDING, bias=False), nn.BatchNorm1d(EMBEDDING), nn.ReLU()]
+    return nn.Sequential(*layers, nn.Linear(EMBEDDING, len(ALPHABET) + len(Condition)))
+
+
+def _batches(drill: Drill, rng: np.random.Generator) -> Iterator[tuple[Any, list[Any]]]:
+    while True:
+        pool, glyphs = drill.deal(LINES_SHUFFLED)
+        for batch in rng.permutation(len(pool)).reshape(-1, BATCH):
+            yield (
+                glyphs[batch],
+                [torch.from_numpy(a[batch]) for a in (pool.boxes, pool.labels, pool.conditions)],
+            )
+
+
+def _loss(net: Any, boxes: Any, labels: Any, conditions: Any) -> tuple[Any, Any]:
+    """The loss, and the probability of each label among the digits or among the letters."""
+    scores = net((boxes[:, None] / 255).contiguous(memory_format=torch.channels_last))
+    # With the characters' shares added here, the network's own scores are likelihoods, free of them.
+    characters = scores[:, : len(ALPHABET)] + torch.from_numpy(np.log(SHARES)).float()
+    losses = nn.functional.cross_entropy(
+        characters, labels, reduction="none", label_smoothing=LABEL_SMOOTHING
+    )
+    weights = torch.where(conditions == Condition.CLEAN, 1, SPOILT_WEIGHT)
+    loss = (losses * weights).mean() + nn.functional.cross_entropy(scores[:, len(ALPHABET) :], conditions)
+    other_sort = (torch.arange(len(ALPHABET)) < len(DIGITS)) != (labels[:, None] < len(DIGITS))
+    chances = characters.detach().masked_fill(other_sort, -torch.inf).softmax(dim=1)
+    return loss, chances[torch.arange(len(labels)), labels]
+
+
+def _muon_step(weight: Any, momentum: Any, rate: float) -> None:
+    """Muon: a step along the momentum made orthogonal. PyTorch's own takes no convolutions."""
+    momentum.lerp_(weight.grad, 1 - MOMENTUM)
+    step = weight.grad.lerp(momentum, MOMENTUM).reshape(len(weight), -1)
+    step = step / (step.norm() + 1e-7)
+    for _ in range(4):
+        gram = step @ step.T
+        step = 3.4445 * step + (2.0315 * gram @ gram - 4.775 * gram) @ step
+    weight.data.mul_(1 - rate * WEIGHT_DECAY).sub_(step.reshape(weight.shape), alpha=rate)
+
+
+def _export(net: Any) -> Network:
+    nodes, weights, last = [], [], "boxes"
+    for index, (_, kernel, stride) in enumerate(CONVOLUTIONS):
+        layer = fuse_conv_bn_eval(net[3 * index], net[3 * index + 1])
+        names = [f"weight{index}", f"bias{index}"]
+        weights += map(numpy_helper.from_array, _arrays(layer), names)
+        shape = {"strides": [stride] * 2, "pads": [kernel // 2] * 4}
+        nodes.append(helper.make_node("Conv", [last, *names], [f"sum{index}"], **shape))
+        nodes.append(helper.make_node("Relu", [f"sum{index}"], [last := f"layer{index}"]))
+    nodes.append(helper.make_node("Flatten", [last], ["features"]))
+    graph = helper.make_graph(
+        nodes,
+        "trunk",
+        [helper.make_tensor_value_info("boxes", TensorProto.FLOAT, ["count", 1, *WINDOW_SHAPE])],
+        [helper.make_tensor_value_info("features", TensorProto.FLOAT, ["count", FEATURES])],
+        weights,
+    )
+    trunk = helper.make_model(graph, opset_imports=[helper.make_opsetid("", 17)], ir_version=8)
+    hidden = fuse_linear_bn_eval(net[-4], net[-3])
+    return Network(np.frombuffer(trunk.SerializeToString(), np.uint8), *_arrays(hidden), *_arrays(net[-1]))
+
+
+def _arrays(layer: Any) -> tuple[Any, Any]:
+    return layer.weight.detach().contiguous().numpy(), layer.bias.detach().numpy()

@@ -1,0 +1,87 @@
+"""Chooses each field's text, and decides whether a person must look at it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arrs.layout import HEADER_KINDS, ROW_KINDS
+from arrs.reasons import CardReason
+from arrs.v1.card_pb2 import Alternative, Field
+from arrs_card_ocr.alphabet import BLANK, Condition
+from arrs_card_ocr.candidates import Boxes
+from arrs_card_ocr.context import days
+from arrs_card_ocr.decode import Chances
+from arrs_card_ocr.model import Floats
+from arrs_card_ocr.register import CutField
+
+# Most sure fields lie far above this, so that together they are wrong much less than 2 times in 100.
+SURE = 0.98
+# Writing this much likelier than the text that context prefers is clear: context may not overrule it unseen.
+CLEAR_ODDS = 1000
+MAX_ALTERNATIVES, MIN_ALTERNATIVE = 5, 1e-5
+# A cassette lasts days or weeks. A longer gap between two rows is likelier a slip in the month or the year.
+MAX_GAP_DAYS = 25
+
+UNGRAMMATICAL = {
+    "date": CardReason.NO_SUCH_DATE,
+    "time": CardReason.NO_SUCH_TIME,
+    "station": CardReason.UNKNOWN_STATION,
+    "train": CardReason.NO_TRAIN_NUMBER,
+    "digits": CardReason.INCOMPLETE,
+}
+
+
+def judge(cut: CutField, conditions: Floats, boxes: Boxes, chances: Chances) -> Field:
+    text, reason = _read(boxes, chances, (HEADER_KINDS | ROW_KINDS)[cut.slot.name])
+    reason = _damage(cut, conditions) or reason
+    # Six decimals, rounded down: the sum stays under 1, and the bytes the same from one processor to another.
+    alternatives = [
+        Alternative(text=other, probability=int(chance * 1e6) / 1e6)
+        for other, chance in list(chances.items())[:MAX_ALTERNATIVES]
+        if chance >= MIN_ALTERNATIVE
+    ]
+    return Field(text=text, sure=not reason, reason=reason, alternatives=alternatives)
+
+
+def doubt(field: Field, reason: CardReason) -> None:
+    """Makes a field unsure. One that already is keeps its reason."""
+    field.sure, field.reason = False, field.reason or reason
+
+
+def check_order(dates: Sequence[Field]) -> None:
+    """Doubts both dates of a step back or a leap ahead, as either could be the driver's slip."""
+    ordinals = days([field.text for field in dates])
+    valid = np.flatnonzero(np.isfinite(ordinals))
+    steps = np.diff(ordinals[valid])
+    for step in np.flatnonzero((steps < 0) | (steps > MAX_GAP_DAYS)):
+        for index in valid[step : step + 2]:
+            doubt(dates[index], CardReason.OUT_OF_ORDER)
+
+
+def _read(boxes: Boxes, chances: Chances, kind: str) -> tuple[str, str]:
+    """The text, and the reason to doubt it if there is one."""
+    (best, chance), written = next(iter(chances.items())), boxes.as_written.strip()
+    clear = boxes.likelihood(written) > CLEAR_ODDS * boxes.likelihood(best)
+    if not written:
+        return "", CardReason.EMPTY
+    if not boxes.grammatical and (clear or best == written):
+        if BLANK in boxes.as_written and kind != "train":
+            return written, CardReason.INCOMPLETE
+        # A scrawled letter is commoner than an unknown station, so context's station is the better offer.
+        return (
+            (best, CardReason.AGAINST_CONTEXT)
+            if kind == "station" and best != written
+            else (written, UNGRAMMATICAL[kind])
+        )
+    if clear:
+        return best, CardReason.AGAINST_CONTEXT
+    return best, "" if chance >= SURE else CardReason.AMBIGUOUS
+
+
+def _damage(cut: CutField, conditions: Floats) -> str:
+    worst = conditions[conditions[:, Condition.CLEAN].argmin()]
+    if not cut.found:
+        return CardReason.HIDDEN
+    if worst[Condition.CLEAN] > 0.5:
+        return ""
+    return CardReason.STRUCK if worst.argmax() == Condition.STRUCK else CardReason.SPOILT
