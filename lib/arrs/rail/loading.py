@@ -14,6 +14,7 @@ import platformdirs
 import arrs.tables
 from arrs.errors import ConfigurationError
 from arrs.rail import gtfs, limits
+from arrs.rail.junctions import TrackMap, read_junctions
 from arrs.rail.reference import Reference
 from arrs.rail.stations import read_positions, read_stations
 
@@ -24,8 +25,9 @@ TRAIN_MAXIMA = "vitesses-trains.csv"
 ENGINE_MAXIMA = "vitesses-engins.csv"
 RESTRICTIONS = "limitations-temporaires.csv"
 VALIDITY = "validite.csv"
+JUNCTIONS = "jonctions.csv"
 REQUIRED = (STATIONS, POSITIONS, LINE_LIMITS)
-OPTIONAL = (TRAIN_MAXIMA, ENGINE_MAXIMA, RESTRICTIONS, VALIDITY)
+OPTIONAL = (TRAIN_MAXIMA, ENGINE_MAXIMA, RESTRICTIONS, VALIDITY, JUNCTIONS)
 # The most recently made are kept. A national one takes about 20 MB.
 MAX_CACHED = 32
 
@@ -101,11 +103,16 @@ def _key(tables: dict[str, Path], feeds: list[gtfs.Feed]) -> str:
 def _read(tables: dict[str, Path], feeds: list[gtfs.Feed]) -> Reference:
     stations = read_stations(tables[STATIONS])
     timetable = gtfs.read_timetable(feeds, {code: s.trigramme for s in stations for code in s.uic_codes})
+    positions, line_limits = read_positions(tables[POSITIONS]), limits.read_line_limits(tables[LINE_LIMITS])
+    track, positioned = TrackMap(positions), {position.uic_code for position in positions}
+    stated = read_junctions(tables[JUNCTIONS]) if JUNCTIONS in tables else []
     trains, engines = tables.get(TRAIN_MAXIMA), tables.get(ENGINE_MAXIMA)
     return Reference(
         stations={station.trigramme: station for station in stations},
-        positions=read_positions(tables[POSITIONS]),
-        line_limits=limits.read_line_limits(tables[LINE_LIMITS]),
+        positions=positions,
+        junctions=track.junctions(line_limits, stated),
+        sitings=[siting for s in stations if positioned.isdisjoint(s.uic_codes) for siting in track.site(s)],
+        line_limits=line_limits,
         restrictions=limits.read_restrictions(tables[RESTRICTIONS]) if RESTRICTIONS in tables else [],
         train_maxima_kmh=limits.read_maxima(trains, "train") if trains else {},
         engine_maxima_kmh=limits.read_maxima(engines, "engin", limits.ENGINE_DIGITS) if engines else {},

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from arrs.rail.junctions import Junction, Siting
 from arrs.rail.limits import LineLimit, Period, Restriction
 from arrs.rail.stations import Position, Station
 from arrs.rail.timetable import Timetable, Trip
@@ -21,6 +22,8 @@ class Reference:
     """By trigramme."""
     positions: list[Position]
     """In order of line, then of kilometre point."""
+    junctions: list[Junction]
+    sitings: list[Siting]
     line_limits: list[LineLimit]
     restrictions: list[Restriction]
     train_maxima_kmh: dict[str, float]
@@ -51,6 +54,8 @@ class Reference:
         tables = [
             list(self.stations.values()),
             self.positions,
+            self.junctions,
+            self.sitings,
             self.line_limits,
             self.restrictions,
             self.train_maxima_kmh,
@@ -63,10 +68,12 @@ class Reference:
     @classmethod
     def from_arrays(cls, arrays: dict[str, NDArray[Any]]) -> "Reference":
         tables = json.loads(arrays["tables"].tobytes())
-        stations, positions, limits, restrictions, trains, engines, validity = tables
+        stations, positions, junctions, sitings, limits, restrictions, trains, engines, validity = tables
         return cls(
             {code: Station(code, name, tuple(uic), y, x) for code, name, uic, y, x in stations},
             [Position(*position) for position in positions],
+            [Junction(*junction) for junction in junctions],
+            [Siting(*siting) for siting in sitings],
             [LineLimit(*limit) for limit in limits],
             [Restriction(LineLimit(*limit), _period(days), name) for limit, days, name in restrictions],
             trains,

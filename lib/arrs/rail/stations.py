@@ -1,5 +1,6 @@
 """Stations, and where they lie on the lines."""
 
+import math
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -11,6 +12,9 @@ LINE_DIGITS = 6
 UIC_DIGITS = 8
 # About 10 m. Spreadsheets cut the digits beyond, and that must not change the reference's hash.
 DEGREE_DECIMALS = 4
+KM_PER_DEGREE = 111.2
+# A row that is this much further from others than it can be has a wrong code or kilometre point.
+ASTRAY_KM = 10
 
 _POST_AND_METRES = re.compile(r"(-?)(\d+|[A-Z]+\d*)([-+])(\d{1,4})")
 
@@ -58,7 +62,7 @@ def read_stations(path: Path) -> list[Station]:
 
 
 def read_positions(path: Path) -> list[Position]:
-    """Leaves out the rows whose kilometre point is blank or lettered."""
+    """Leaves out the rows whose kilometre point is blank, lettered or impossible."""
     positions = {}
     for record in Table(path, ["code_uic", "code_ligne", "pk"], ["libelle", "y_wgs84", "x_wgs84"]):
         line, pk_km = record.code("code_ligne", LINE_DIGITS), kilometre_point(record, "pk")
@@ -68,7 +72,14 @@ def read_positions(path: Path) -> list[Position]:
                 raise record.error("code_uic", f"a code of {UIC_DIGITS} digits")
             degrees = (_rounded(record.number(column)) for column in ("y_wgs84", "x_wgs84"))
             positions[line, pk_km, code] = Position(line, pk_km, code, record.text("libelle"), *degrees)
-    return [positions[key] for key in sorted(positions)]
+    return _possible([positions[key] for key in sorted(positions)])
+
+
+def crow_km(here: Station | Position, there: Station | Position) -> float | None:
+    if here.latitude is None or here.longitude is None or there.latitude is None or there.longitude is None:
+        return None
+    east = (here.longitude - there.longitude) * math.cos(math.radians(here.latitude + there.latitude) / 2)
+    return KM_PER_DEGREE * math.hypot(east, here.latitude - there.latitude)
 
 
 def kilometre_point(record: Record, column: str) -> float | None:
@@ -82,6 +93,21 @@ def kilometre_point(record: Record, column: str) -> float | None:
         return None
     km = int(post) + int(sign + metres) / 1000
     return round(-km if minus else km, 3)
+
+
+def _possible(positions: list[Position]) -> list[Position]:
+    """Without those that would make a short cut across the country."""
+    possible, latest = [], {position.uic_code: position for position in positions}
+    for index, position in enumerate(positions):
+        around = positions[max(index - 1, 0) : index] + positions[index + 1 : index + 2]
+        astray_km = [
+            (crow_km(position, other) or 0) - abs(position.pk_km - other.pk_km)
+            for other in around
+            if other.line == position.line
+        ]
+        if max(min(astray_km, default=0), crow_km(position, latest[position.uic_code]) or 0) < ASTRAY_KM:
+            possible.append(position)
+    return possible
 
 
 def _coordinates(record: Record) -> tuple[float | None, float | None]:

@@ -1,0 +1,213 @@
+"""Routes between stations, across lines."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, pairwise
+from statistics import median_low
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+from scipy.sparse.csgraph import dijkstra
+
+from arrs.rail.limits import LineLimit
+from arrs.rail.reference import Reference
+from arrs.rail.stations import crow_km
+
+# Routes are ranked by running time. Track with no limit may be closed, and engines with a paper recorder
+# seldom take a high-speed line, so both count as slow.
+TOP_KMH, HIGH_SPEED_KMH, SLOW_KMH = 160, 230, 70
+CHANGE_MIN = 2.0
+# A route slower than the best by this share, plus a few minutes, is e times less likely...
+DETOUR_SHARE, DETOUR_MIN = 0.08, 3.0
+# ...and each change of line makes it this much as likely again.
+CHANGE_ODDS = 0.3
+MAX_DETOUR = 5.0
+MAX_ROUTES = 4
+# With no route, track is this much longer than the crow flies, give or take.
+WINDING, WINDING_SLACK, CROW_SLACK_KM = 1.25, 0.15, 1.0
+
+
+class Piece(NamedTuple):
+    """Part of a route on one line, in the direction of travel."""
+
+    line: str
+    from_pk_km: float
+    to_pk_km: float
+
+    @property
+    def length_km(self) -> float:
+        return abs(self.to_pk_km - self.from_pk_km)
+
+
+@dataclass(frozen=True)
+class Route:
+    length_km: float
+    pieces: tuple[Piece, ...]
+    """Empty if the reference joins the stations by no track; the length then comes from their coordinates."""
+    slacks_km: tuple[float, ...]
+    """The standard error of the length that arises before each piece, and after the last."""
+    stations: tuple[tuple[float, str], ...]
+    """The km from the start, and the trigramme, of each station on the way."""
+
+    @property
+    def slack_km(self) -> float:
+        return math.hypot(*self.slacks_km)
+
+
+class Network:
+    """A graph whose nodes are points of lines, and one hub for each station, which ties its points together."""
+
+    def __init__(self, reference: Reference) -> None:
+        self._stations = reference.stations
+        self._nodes: dict[tuple[str, float] | str, int] = {}
+        self._slacks_km: dict[tuple[int, int], float] = {}
+        self._on_lines: dict[str, dict[str, int]] = defaultdict(dict)
+        self._trigrammes: dict[int, str] = {}
+        self._add_stations(reference)
+        for junction in reference.junctions:
+            if junction.line != junction.other_line:
+                self._tie(junction[:2], junction[2:4], junction.slack_km)
+        self._points = [node if isinstance(node, tuple) else None for node in self._nodes]
+        self._graph, self._along, self._minutes = self._connect(reference.line_limits)
+        self._tree = lru_cache(256)(self._quickest_tree)
+        self.routes = lru_cache(4096)(self._routes)
+
+    def _routes(self, origin: str, destination: str) -> dict[Route, float]:
+        """The routes that a train may take, likeliest first, with probabilities that sum to 1."""
+        if origin == destination or origin not in self._stations or destination not in self._stations:
+            return {}
+        paths = self._paths(origin, destination) if {origin, destination} <= self._on_lines.keys() else []
+        if not paths:
+            return self._as_the_crow_flies(origin, destination)
+        quickest_min = min(minutes for minutes, _ in paths)
+        odds = {}
+        for minutes, path in paths:
+            route = self._route(path)
+            detour = (minutes - quickest_min) / (DETOUR_MIN + DETOUR_SHARE * quickest_min)
+            # Staying on one line is never a detour.
+            odds[route] = (
+                1 if len(route.pieces) <= 1 else math.exp(-detour) * CHANGE_ODDS ** len(route.pieces)
+            )
+        total = sum(odds.values())
+        return {route: odds[route] / total for route in sorted(odds, key=odds.__getitem__, reverse=True)}
+
+    def _paths(self, origin: str, destination: str) -> list[tuple[float, list[int]]]:
+        """Each line that has both stations, and the quickest paths that differ by a real stretch of track.
+
+        Such a stretch is a plateau: an edge of both stations' quickest-path trees (Abraham et al., 2013).
+        """
+        start, end = self._nodes[origin], self._nodes[destination]
+        (out_min, back), (in_min, onward) = self._tree(start), self._tree(end)
+        if math.isinf(out_min[end]):
+            return []
+        total_min = out_min + in_min
+        most_min = out_min[end] + MAX_DETOUR * (DETOUR_MIN + DETOUR_SHARE * out_min[end])
+        near = np.flatnonzero((total_min <= most_min) & (back >= 0))
+        plateaus = near[onward[back[near]] == near]
+        _, firsts = np.unique(total_min[plateaus].round(6), return_index=True)
+        paths = [
+            (float(total_min[via]), [*_follow(back, via)][::-1] + [*_follow(onward, via)][1:])
+            for via in plateaus[firsts[:MAX_ROUTES]].tolist()
+        ]
+        here, there = self._on_lines[origin], self._on_lines[destination]
+        for line in sorted(here.keys() & there.keys()):
+            (first, last), nodes = (
+                (self._along[line].index(at[line]) for at in (here, there)),
+                self._along[line],
+            )
+            track = nodes[first : last + 1] if first <= last else nodes[last : first + 1][::-1]
+            minutes = abs(self._minutes[here[line]] - self._minutes[there[line]]) + CHANGE_MIN
+            paths.append((minutes, [start, *track, end]))
+        return paths or [(float(out_min[end]), [*_follow(onward, start)])]
+
+    def _route(self, path: list[int]) -> Route:
+        pieces: list[Piece] = []
+        slacks_km, stations, km = [0.0], [], 0.0
+        for previous, node in pairwise(path):
+            here, there = self._points[previous], self._points[node]
+            if here and there and here[0] == there[0]:
+                km += abs(there[1] - here[1])
+                if pieces and pieces[-1][::2] == here:
+                    pieces[-1] = Piece(here[0], pieces[-1].from_pk_km, there[1])
+                else:
+                    pieces.append(Piece(*here, there[1]))
+                    slacks_km.append(0.0)
+            else:
+                slacks_km[-1] = math.hypot(slacks_km[-1], self._slacks_km[previous, node])
+            if node in self._trigrammes:
+                stations.append((round(km, 3), self._trigrammes[node]))
+        return Route(round(km, 3), tuple(pieces), tuple(slacks_km), tuple(dict.fromkeys(stations)))
+
+    def _as_the_crow_flies(self, origin: str, destination: str) -> dict[Route, float]:
+        km = crow_km(self._stations[origin], self._stations[destination])
+        if km is None:
+            return {}
+        ends = ((0, origin), (WINDING * km, destination))
+        return {Route(WINDING * km, (), (CROW_SLACK_KM + WINDING_SLACK * km,), ends): 1}
+
+    def _quickest_tree(self, node: int) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
+        """The minutes to each node, and the node before it."""
+        minutes, before = dijkstra(self._graph, indices=node, return_predecessors=True)
+        return minutes, before
+
+    def _add_stations(self, reference: Reference) -> None:
+        """A station with several kilometre points on one line takes the middle one, with some slack."""
+        trigrammes = {code: s.trigramme for s in reference.stations.values() for code in s.uic_codes}
+        pks_km: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+        for position in reference.positions:
+            pks_km[trigrammes.get(position.uic_code, position.uic_code)][position.line].append(position.pk_km)
+        for hub, by_line in pks_km.items():
+            if hub in reference.stations or len(by_line) > 1:
+                for line, pks in by_line.items():
+                    self._add_station(hub, line, median_low(pks), (max(pks) - min(pks)) / 2)
+        for siting in reference.sitings:
+            self._add_station(*siting)
+
+    def _add_station(self, hub: str, line: str, pk_km: float, slack_km: float) -> None:
+        self._tie(hub, (line, pk_km), slack_km)
+        self._on_lines[hub][line] = self._nodes[line, pk_km]
+        if hub in self._stations:
+            self._trigrammes[self._nodes[line, pk_km]] = hub
+
+    def _tie(self, one: tuple[str, float] | str, other: tuple[str, float], slack_km: float) -> None:
+        first, second = (self._nodes.setdefault(node, len(self._nodes)) for node in (one, other))
+        self._slacks_km[first, second] = self._slacks_km[second, first] = slack_km
+
+    def _connect(self, limits: list[LineLimit]) -> tuple[csr_array, dict[str, list[int]], dict[int, float]]:
+        """The graph in minutes, each line's nodes in order, and each one's minutes from its line's start."""
+        # A guessed junction costs a minute more for each km of slack, so a known one is preferred.
+        edges = {pair: CHANGE_MIN / 2 + slack_km for pair, slack_km in self._slacks_km.items()}
+        limits_by_line = {line: list(on_it) for line, on_it in groupby(limits, lambda limit: limit.line)}
+        along, minutes = {}, {}
+        for line, on_it in groupby(sorted(filter(None, self._points)), lambda point: point[0]):
+            points = list(on_it)
+            along[line] = [self._nodes[point] for point in points]
+            running_min = _running_min(np.array([pk for _, pk in points]), limits_by_line.get(line, []))
+            minutes.update(zip(along[line], running_min.tolist(), strict=True))
+            for near, far in pairwise(along[line]):
+                edges[near, far] = edges[far, near] = minutes[far] - minutes[near]
+        ends = np.array(list(edges), np.int32).reshape(-1, 2).T
+        return csr_array((list(edges.values()), tuple(ends)), (len(self._nodes),) * 2), along, minutes
+
+
+def _running_min(pks_km: NDArray[np.float64], limits: list[LineLimit]) -> NDArray[np.float64]:
+    """From the first of some rising kilometre points to each."""
+    hours, reached_km = (pks_km - pks_km[0]) / SLOW_KMH, -math.inf
+    for _, from_km, to_km, speed_kmh in limits:
+        if speed_kmh < HIGH_SPEED_KMH and to_km > reached_km:
+            covered_km = pks_km.clip(max(from_km, reached_km), to_km)
+            hours += (covered_km - covered_km[0]) * (1 / min(speed_kmh, TOP_KMH) - 1 / SLOW_KMH)
+            reached_km = to_km
+    return 60 * hours
+
+
+def _follow(tree: NDArray[np.int32], node: int) -> Iterator[int]:
+    """From a node to the tree's root."""
+    while node >= 0:
+        yield node
+        node = tree.item(node)

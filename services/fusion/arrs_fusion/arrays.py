@@ -1,0 +1,39 @@
+"""Small operations on arrays."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+def running_sum(values: ArrayLike) -> Floats:
+    """One longer than `values`: entry i is the sum of those before i."""
+    return np.concatenate([[0.0], np.cumsum(values)])
+
+
+def wrap(seconds: Floats, period_s: float) -> Floats:
+    """The value nearest to zero that differs by whole periods."""
+    return seconds - period_s * np.rint(seconds / period_s)
+
+
+def runs(mask: Mask) -> list[list[int]]:
+    """The start and the end, exclusive, of each run of true values."""
+    edges: list[list[int]] = (
+        np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
+    )
+    return edges
+
+
+def ranges(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
+    """Every pair (i, j) with starts[i] <= j < ends[i]."""
+    counts = np.maximum(ends - starts, 0)
+    owners = np.repeat(np.arange(len(starts)), counts)
+    return owners, np.arange(len(owners)) + (starts + counts - counts.cumsum())[owners]
+
+
+def strongest(scores: Floats, most: int, least_share: float) -> Indices:
+    """The indices of up to `most` of the highest scores, less those far below the best."""
+    strong = np.flatnonzero(scores > least_share * scores.max(initial=0))
+    return strong[np.argsort(-scores[strong], kind="stable")[:most]]

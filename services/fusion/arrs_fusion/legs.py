@@ -1,0 +1,142 @@
+"""Lays the network under the strip, from each call to the next."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from arrs.rail import Reference
+from arrs.rail.network import Network, Piece, Route
+from arrs.v1.journey_pb2 import Place
+from arrs_fusion.arrays import Floats, running_sum
+from arrs_fusion.distances import WEARS, distance_weight, variance_km2
+from arrs_fusion.missions import Placed
+from arrs_fusion.stops import Stops
+
+# A route is plausible while it is this likely beside the best, and its length is not out of the question.
+PLAUSIBLE_SHARE, MIN_WEIGHT = 0.05, 0.05
+# A junction with more slack than this was guessed. It can lie this many standard errors away.
+EXACT_KM, VAGUE_ERRORS = 0.25, 2.5
+# With an open end, a leg is laid only if other missions measured the wear this well.
+MEASURED_WEAR = 0.002
+
+
+class Stretch(NamedTuple):
+    """A piece of line on the strip, in recorded km. It can be out of place by `blur_km`."""
+
+    from_km: float
+    to_km: float
+    piece: Piece
+    blur_km: float
+
+    def pk_km(self, km: float) -> float:
+        return float(np.interp(km, (self.from_km, self.to_km), self.piece[1:]))
+
+    def km(self, pk_km: float) -> float:
+        """Goes on beyond the piece's ends."""
+        share = (pk_km - self.piece.from_pk_km) / (self.piece.to_pk_km - self.piece.from_pk_km)
+        return self.from_km + share * (self.to_km - self.from_km)
+
+
+@dataclass(frozen=True)
+class Way:
+    """One route on the strip."""
+
+    route: Route
+    stretches: list[Stretch]
+    vague_km: list[tuple[float, float]]
+    """Around each guessed junction, where even the line is not known."""
+
+
+@dataclass(frozen=True)
+class Leg:
+    mission: Placed
+    origin: str
+    destination: str
+    from_km: float
+    to_km: float
+    ways: list[Way]
+    """The plausible ones, likeliest first. There may be none."""
+
+
+def lay_legs(missions: Sequence[Placed], stops: Stops, wear: Floats, network: Network) -> Iterator[Leg]:
+    mean = float(wear @ WEARS)
+    measured = wear @ (WEARS - mean) ** 2 < MEASURED_WEAR**2
+    for mission in missions:
+        for (origin, first), (destination, last) in pairwise(mission.calls):
+            from_km, to_km = float(stops.km[first]), float(stops.km[last])
+            routes = {route: p for route, p in network.routes(origin, destination).items() if route.pieces}
+            no_start, no_end = stops.open_end[[first, last]]
+            if not (no_start or no_end):
+                slack_km2 = stops.slack_km2[last] - stops.slack_km2[first]
+                fits = {route: _fit(route, to_km - from_km, slack_km2, wear) for route in routes}
+                routes = {route: p * fits[route] for route, p in routes.items() if fits[route] >= MIN_WEIGHT}
+            elif (no_start and no_end) or not measured:
+                routes = {}
+            ways = []
+            for route in sorted(routes, key=routes.__getitem__, reverse=True):
+                if routes[route] >= PLAUSIBLE_SHARE * max(routes.values()):
+                    start_km = to_km - mean * route.length_km if no_start else from_km
+                    end_km = from_km + mean * route.length_km if no_end else to_km
+                    ways.append(_lay(route, start_km, end_km, mean))
+            yield Leg(mission, origin, destination, from_km, to_km, ways)
+
+
+def place_at(km: float, leg: Leg, reference: Reference) -> Place:
+    """On the likeliest way; with none, only between the two calls."""
+    place, behind, ahead = Place(), leg.origin, leg.destination
+    for way in leg.ways[:1]:
+        index = sum(stretch.from_km <= km for stretch in way.stretches[1:])
+        stretch = way.stretches[index]
+        place.line, place.pk_km = stretch.piece.line, round(stretch.pk_km(km), 3)
+        along_km = sum(piece.length_km for piece in way.route.pieces[:index])
+        along_km += abs(stretch.pk_km(km) - stretch.piece.from_pk_km)
+        stations = way.route.stations
+        passed = sum(station_km <= along_km for station_km, _ in stations[1:-1])
+        behind, ahead = stations[passed][1], stations[passed + 1][1]
+    place.after_station, place.before_station = (station_name(code, reference) for code in (behind, ahead))
+    return place
+
+
+def place_between(km: float, legs: Sequence[Leg], reference: Reference) -> Place:
+    """Outside any mission: where the last one ended and the next one starts."""
+    behind = next((leg.destination for leg in reversed(legs) if leg.to_km <= km), "")
+    ahead = next((leg.origin for leg in legs if leg.from_km > km), "")
+    return Place(after_station=station_name(behind, reference), before_station=station_name(ahead, reference))
+
+
+def station_name(trigramme: str, reference: Reference) -> str:
+    return reference.stations[trigramme].name if trigramme in reference.stations else trigramme
+
+
+def _fit(route: Route, run_km: float, slack_km2: float, wear: Floats) -> float:
+    variance = variance_km2(route.length_km, route.slack_km**2 + slack_km2)
+    return float(wear @ distance_weight(run_km - route.length_km * WEARS, variance))
+
+
+def _lay(route: Route, from_km: float, to_km: float, wear: float) -> Way:
+    """Guessed junctions take up what the route's length is out by. Without any, the whole route does."""
+    slacks_km = np.array(route.slacks_km)
+    guessed = slacks_km > EXACT_KM
+    scale = wear if guessed.any() else (to_km - from_km) / route.length_km
+    error_km = to_km - from_km - scale * route.length_km
+    shifts_km = np.cumsum(
+        error_km * guessed * slacks_km**2 / max((guessed * slacks_km**2).sum(), EXACT_KM**2)
+    )
+    joints_km = from_km + scale * running_sum([piece.length_km for piece in route.pieces])
+    margins_km = guessed * (VAGUE_ERRORS * slacks_km + abs(error_km))
+    # A piece is exact if it is tied to either end of the leg with no guess between.
+    blurs_km = np.minimum(np.cumsum(margins_km)[:-1], np.cumsum(margins_km[::-1])[-2::-1])
+    stretches = [
+        Stretch(
+            joints_km[index] + shifts_km[index],
+            joints_km[index + 1] + shifts_km[index],
+            piece,
+            blurs_km[index],
+        )
+        for index, piece in enumerate(route.pieces)
+    ]
+    vague = zip((joints_km + shifts_km)[guessed], margins_km[guessed], strict=True)
+    return Way(route, stretches, [(km - margin_km, km + margin_km) for km, margin_km in vague])

@@ -1,0 +1,163 @@
+"""Turns the search's beliefs into missions: puts each call on its stop, and decides what is sure."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from arrs.rail import Reference
+from arrs.reasons import JourneyReason
+from arrs.v1.card_pb2 import Row
+from arrs.v1.strip_pb2 import Doubt
+from arrs_fusion.choices import OTHER, RowChoices
+from arrs_fusion.courses import timetabled_calls
+from arrs_fusion.distances import MISSED_CALL, expected_calls, stop_weights
+from arrs_fusion.gaps import Gaps
+from arrs_fusion.search import Belief, Hypothesis
+from arrs_fusion.stops import CLOCK_WRONG, Stops
+
+SURE = 0.99
+SAME_TIME_S = 45
+# A doubt about the clock this near a mission's end is a doubt about its time.
+DOUBT_MARGIN_MM = 0.3
+
+
+@dataclass(frozen=True)
+class Placed:
+    """A row on the strip. Each reason says why that part of it is not sure, and is None if it is."""
+
+    row: int
+    best: Hypothesis
+    calls: list[tuple[str, int]]
+    """Each station and its stop, both ends included. An end can be OTHER, or lie on an open end."""
+    place_reason: JourneyReason | None
+    call_reason: JourneyReason | None
+    time_reason: JourneyReason | None
+    fit: float
+    """1 if both its distance and its times match the strip, less if not."""
+
+    @property
+    def reason(self) -> JourneyReason | None:
+        partial = JourneyReason.OFF_STRIP if self.calls_off_strip else None
+        return partial or self.place_reason or self.call_reason or self.time_reason
+
+    calls_off_strip: bool = False
+
+
+@dataclass(frozen=True)
+class Judge:
+    stops: Stops
+    gaps: Gaps
+    doubts: Sequence[Doubt]
+    reference: Reference
+
+    def placed(self, rows: Sequence[tuple[Row, RowChoices, Belief]]) -> list[Placed]:
+        missions = [self._judge(*row, row[2].best) for row in rows if row[2].best]
+        for index, (before, after) in enumerate(pairwise(mission.best for mission in list(missions))):
+            wait_s = np.array(after.departure_s - before.arrival_s)
+            if self.gaps.clashes(np.array(before.last), np.array(after.first), wait_s):
+                for clashing in (index, index + 1):
+                    missions[clashing] = replace(missions[clashing], time_reason=JourneyReason.OUT_OF_ORDER)
+        return missions
+
+    def _judge(self, written: Row, row: RowChoices, belief: Belief, best: Hypothesis) -> Placed:
+        pins = {self.stops.nearest(pin.mm): pin.station for pin in row.pins}
+        calls, calls_sure = self._calls(best, pins)
+        same_place = [(h, p) for h, p in belief.hypotheses if _place(h) == _place(best)]
+        place_reason = self._place_reason(written, best, pins, sum(p for _, p in same_place))
+        same_time = sum(p for h, p in belief.hypotheses if _same_times(h, best))
+        misfits = self._time_misfits(written, best) + (place_reason is JourneyReason.DISTANCE_DISAGREES)
+        return Placed(
+            row=row.row,
+            best=best,
+            calls=calls,
+            place_reason=place_reason,
+            call_reason=self._call_reason(written, best, calls, calls_sure, pins),
+            time_reason=self._time_reason(written, best, same_time),
+            fit=max(1 - misfits / 2, 0),
+            calls_off_strip=bool(self.stops.open_end[[best.first, best.last]].any()),
+        )
+
+    def _calls(self, best: Hypothesis, pins: dict[int, str]) -> tuple[list[tuple[str, int]], bool]:
+        """The calls, and whether each that was found could only be on its stop."""
+        origin, *between, destination = best.course.stations
+        by_stop, sure = {best.first: origin, best.last: destination} | pins, True
+        if between and best.last - best.first > 1:
+            candidates = np.arange(best.first + 1, best.last)
+            expected = expected_calls(best.course, self.stops, np.array([best.first]), np.array([best.last]))
+            weights = stop_weights(self.stops, candidates[:, None], *expected)
+            for station, weight in zip(between, weights.T, strict=True):
+                stop = int(candidates[weight.argmax()])
+                if weight.max() > MISSED_CALL and stop not in by_stop and station not in pins.values():
+                    by_stop[stop] = station
+                    sure &= bool(weight.max() >= SURE * (weight.sum() + MISSED_CALL))
+        return [(by_stop[stop], stop) for stop in sorted(by_stop)], sure
+
+    def _place_reason(
+        self, written: Row, best: Hypothesis, pins: dict[int, str], probability: float
+    ) -> JourneyReason | None:
+        origin, *_, destination = best.course.stations
+        if best.first in pins and best.last in pins:
+            return None
+        if not best.course.routes:
+            return JourneyReason.DISTANCE_DISAGREES
+        ends = ((written.origin, origin, best.first), (written.destination, destination, best.last))
+        if any(field.sure and field.text != station and stop not in pins for field, station, stop in ends):
+            return JourneyReason.FIELD_OVERTURNED
+        return JourneyReason.PLACE_UNSURE if probability < SURE else None
+
+    def _call_reason(
+        self, written: Row, best: Hypothesis, calls: list[tuple[str, int]], sure: bool, pins: dict[int, str]
+    ) -> JourneyReason | None:
+        if any(self.stops.hidden[stop] and stop not in pins for _, stop in calls):
+            return JourneyReason.STOP_UNSEEN
+        trips = (
+            tuple(call.station for call in trip.calls) for trip in self.reference.trips(written.train.text)
+        )
+        due = [part for trip in trips if (part := timetabled_calls(trip, calls[0][0], calls[-1][0]))]
+        made = {station for station, _ in calls}
+        if due and not any(made.issuperset(part) for part in due):
+            return JourneyReason.CALL_MISSED
+        return None if sure else JourneyReason.PLACE_UNSURE
+
+    def _time_reason(self, written: Row, best: Hypothesis, probability: float) -> JourneyReason | None:
+        stops, timing = self.stops, best.timing
+        if self._time_misfits(written, best):
+            return JourneyReason.TIME_DISAGREES
+        read = (
+            (written.date, timing.date),
+            (written.departure, timing.departure),
+            (written.arrival, timing.arrival),
+        )
+        if any(field.sure and field.text != text for field, text in read):
+            return JourneyReason.FIELD_OVERTURNED
+        if OTHER in (timing.departure, timing.arrival):
+            # One time comes from the other, which holds only if no stop on the way lasted a period more.
+            probability /= 1 + stops.longer_odds[best.first + 1 : best.last].sum()
+        ends_mm = (stops.to_mm[best.first], stops.from_mm[best.last])
+        in_doubt = any(
+            "clock" in doubt.affects
+            and doubt.from_mm - DOUBT_MARGIN_MM <= mm <= doubt.to_mm + DOUBT_MARGIN_MM
+            for doubt in self.doubts
+            for mm in ends_mm
+        )
+        unclocked = stops.period_s and not timing.by_clock
+        return JourneyReason.TIME_UNSURE if probability < SURE or in_doubt or unclocked else None
+
+    def _time_misfits(self, written: Row, best: Hypothesis) -> int:
+        """How many of the two times a working clock contradicts."""
+        if not best.timing.by_clock:
+            return 2 * bool(self.stops.period_s and self.stops.clock_wrong[best.last] == CLOCK_WRONG)
+        read = ((written.departure, best.timing.departure), (written.arrival, best.timing.arrival))
+        return sum(field.sure and text == OTHER for field, text in read)
+
+
+def _place(hypothesis: Hypothesis) -> tuple[int, int, str, str]:
+    return hypothesis.first, hypothesis.last, hypothesis.course.stations[0], hypothesis.course.stations[-1]
+
+
+def _same_times(one: Hypothesis, other: Hypothesis) -> bool:
+    """Never true of times that are not known."""
+    return math.hypot(one.departure_s - other.departure_s, one.arrival_s - other.arrival_s) <= SAME_TIME_S

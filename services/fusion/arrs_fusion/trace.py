@@ -1,0 +1,53 @@
+"""The strip's samples, with the distance and the running time that they add up to."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arrs.errors import InputError
+from arrs.v1.strip_pb2 import StripReading
+from arrs_fusion.arrays import Floats, Mask, running_sum
+
+# Where the paper moves, so does the train: a lower speed than this is the pen's lag.
+MIN_RUNNING_KMH = 4
+
+
+@dataclass(frozen=True)
+class Trace:
+    mm: Floats
+    km: Floats
+    """As recorded: with wear, and less creep."""
+    speed_kmh: Floats
+    running_s: Floats
+    """By the speed pen alone. It stands still at stops."""
+    clock_s: Floats
+    """NaN without a time pen."""
+    period_s: float
+
+    def km_at(self, mm: Floats) -> Floats:
+        return np.interp(mm, self.mm, self.km)
+
+    def between_km(self, from_km: float, to_km: float) -> slice:
+        """The samples from one distance to another, both included."""
+        return slice(self.km.searchsorted(from_km - 1e-6), self.km.searchsorted(to_km + 1e-6))
+
+    def between_mm(self, from_mm: float, to_mm: float) -> slice:
+        return slice(self.mm.searchsorted(from_mm), self.mm.searchsorted(to_mm, "right"))
+
+    def near_stops(self, strip: StripReading, margin_mm: float) -> Mask:
+        near = np.zeros(len(self.mm), bool)
+        for stop in strip.stops:
+            near[self.between_mm(stop.from_mm - margin_mm, stop.to_mm + margin_mm)] = True
+        return near
+
+
+def read_trace(strip: StripReading) -> Trace:
+    mm, speed_kmh = np.array(strip.samples.mm), np.array(strip.samples.speed_kmh)
+    clock_s = np.array(strip.samples.clock_s) if strip.period_s else np.full(len(mm), np.nan)
+    if not (len(mm) == len(speed_kmh) == len(clock_s) > 1 and strip.mm_per_km > 0 and all(np.diff(mm) >= 0)):
+        raise InputError("The strip's reading has no usable samples", "Read the strip again")
+    edges_mm = np.sort([edge for stop in strip.stops for edge in (stop.from_mm, stop.to_mm)] or [0.0, 0.0])
+    crept_mm = running_sum(np.diff(edges_mm) * (np.arange(len(edges_mm) - 1) % 2 == 0))
+    km = np.maximum.accumulate(mm - np.interp(mm, edges_mm, crept_mm)) / strip.mm_per_km
+    mean_kmh = np.fmax((speed_kmh[1:] + speed_kmh[:-1]) / 2, MIN_RUNNING_KMH)
+    return Trace(mm, km, speed_kmh, running_sum(3600 * np.diff(km) / mean_kmh), clock_s, strip.period_s)
