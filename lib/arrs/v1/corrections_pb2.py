@@ -23,21 +23,38 @@ _sym_db = _symbol_database.Default()
 
 
 from arrs.v1 import journey_pb2 as arrs_dot_v1_dot_journey__pb2
+from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x61rrs/v1/corrections.proto\x12\x07\x61rrs.v1\x1a\x15\x61rrs/v1/journey.proto\"\x8d\x01\n\x0b\x43orrections\x12(\n\x05strip\x18\x01 \x01(\x0b\x32\x19.arrs.v1.StripCorrections\x12&\n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x18.arrs.v1.CardCorrections\x12,\n\x07journey\x18\x03 \x01(\x0b\x32\x1b.arrs.v1.JourneyCorrections\" \n\x10StripCorrections\x12\x0c\n\x04type\x18\x01 \x01(\t\"\x11\n\x0f\x43\x61rdCorrections\"0\n\x12JourneyCorrections\x12\x1a\n\x04pins\x18\x01 \x03(\x0b\x32\x0c.arrs.v1.Pinb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19\x61rrs/v1/corrections.proto\x12\x07\x61rrs.v1\x1a\x15\x61rrs/v1/journey.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9e\x01\n\x0b\x43orrections\x12(\n\x05strip\x18\x01 \x01(\x0b\x32\x19.arrs.v1.StripCorrections\x12&\n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x18.arrs.v1.CardCorrections\x12,\n\x07journey\x18\x03 \x01(\x0b\x32\x1b.arrs.v1.JourneyCorrections\x12\x0f\n\x07undo_to\x18\x04 \x01(\x05\">\n\x10StripCorrections\x12\x0c\n\x04type\x18\x01 \x01(\t\x12\x1c\n\x05\x65\x64its\x18\x02 \x03(\x0b\x32\r.arrs.v1.Edit\"/\n\x0f\x43\x61rdCorrections\x12\x1c\n\x05\x65\x64its\x18\x01 \x03(\x0b\x32\r.arrs.v1.Edit\"N\n\x12JourneyCorrections\x12\x1a\n\x04pins\x18\x01 \x03(\x0b\x32\x0c.arrs.v1.Pin\x12\x1c\n\x05\x65\x64its\x18\x02 \x03(\x0b\x32\r.arrs.v1.Edit\"\xc4\x03\n\x04\x45\x64it\x12\x0e\n\x06\x61uthor\x18\x01 \x01(\t\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12#\n\x05\x66ield\x18\x03 \x01(\x0b\x32\x12.arrs.v1.FieldEditH\x00\x12\x1f\n\x03row\x18\x04 \x01(\x0b\x32\x10.arrs.v1.RowEditH\x00\x12\x14\n\nstrip_type\x18\x05 \x01(\tH\x00\x12!\n\x04stop\x18\x06 \x01(\x0b\x32\x11.arrs.v1.StopEditH\x00\x12#\n\x05\x65vent\x18\x07 \x01(\x0b\x32\x12.arrs.v1.EventEditH\x00\x12#\n\x05\x63urve\x18\x08 \x01(\x0b\x32\x12.arrs.v1.CurveEditH\x00\x12\x1b\n\x03pin\x18\t \x01(\x0b\x32\x0c.arrs.v1.PinH\x00\x12)\n\nacceptance\x18\n \x01(\x0b\x32\x13.arrs.v1.AcceptanceH\x00\x12#\n\x07verdict\x18\x0b \x01(\x0b\x32\x10.arrs.v1.VerdictH\x00\x12\x17\n\rdistinct_from\x18\x0c \x01(\tH\x00\x12\x16\n\x0cswapped_with\x18\r \x01(\tH\x00\x12\x11\n\x07\x63omment\x18\x0e \x01(\tH\x00\x42\x08\n\x06\x63hange\"A\n\tFieldEdit\x12\x0b\n\x03row\x18\x01 \x01(\x05\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0c\n\x04text\x18\x03 \x01(\t\x12\x0b\n\x03was\x18\x04 \x01(\t\":\n\x07RowEdit\x12\x0b\n\x03row\x18\x01 \x01(\x05\x12\x0f\n\x07removed\x18\x02 \x01(\x08\x12\x11\n\tafter_row\x18\x03 \x01(\x05\"\x83\x01\n\x08StopEdit\x12\x13\n\x06was_mm\x18\x01 \x01(\x01H\x00\x88\x01\x01\x12\x14\n\x07\x66rom_mm\x18\x02 \x01(\x01H\x01\x88\x01\x01\x12\r\n\x05to_mm\x18\x03 \x01(\x01\x12\x17\n\nduration_s\x18\x04 \x01(\x01H\x02\x88\x01\x01\x42\t\n\x07_was_mmB\n\n\x08_from_mmB\r\n\x0b_duration_s\"G\n\tEventEdit\x12\x10\n\x08was_kind\x18\x01 \x01(\t\x12\x0e\n\x06was_mm\x18\x02 \x01(\x01\x12\x0c\n\x04kind\x18\x03 \x01(\t\x12\n\n\x02mm\x18\x04 \x01(\x01\"4\n\tCurveEdit\x12\x0b\n\x03pen\x18\x01 \x01(\t\x12\n\n\x02mm\x18\x02 \x03(\x01\x12\x0e\n\x06values\x18\x03 \x03(\x01\"P\n\nAcceptance\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x0e\n\x06reason\x18\x03 \x01(\t\x12\x0b\n\x03row\x18\x04 \x01(\x05\x12\n\n\x02mm\x18\x05 \x01(\x01\"T\n\x07Verdict\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\n\n\x02mm\x18\x03 \x01(\x01\x12\x11\n\tconfirmed\x18\x04 \x01(\x08\x12\x0f\n\x07\x63omment\x18\x05 \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arrs.v1.corrections_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CORRECTIONS']._serialized_start=62
-  _globals['_CORRECTIONS']._serialized_end=203
-  _globals['_STRIPCORRECTIONS']._serialized_start=205
-  _globals['_STRIPCORRECTIONS']._serialized_end=237
-  _globals['_CARDCORRECTIONS']._serialized_start=239
-  _globals['_CARDCORRECTIONS']._serialized_end=256
-  _globals['_JOURNEYCORRECTIONS']._serialized_start=258
-  _globals['_JOURNEYCORRECTIONS']._serialized_end=306
+  _globals['_CORRECTIONS']._serialized_start=95
+  _globals['_CORRECTIONS']._serialized_end=253
+  _globals['_STRIPCORRECTIONS']._serialized_start=255
+  _globals['_STRIPCORRECTIONS']._serialized_end=317
+  _globals['_CARDCORRECTIONS']._serialized_start=319
+  _globals['_CARDCORRECTIONS']._serialized_end=366
+  _globals['_JOURNEYCORRECTIONS']._serialized_start=368
+  _globals['_JOURNEYCORRECTIONS']._serialized_end=446
+  _globals['_EDIT']._serialized_start=449
+  _globals['_EDIT']._serialized_end=901
+  _globals['_FIELDEDIT']._serialized_start=903
+  _globals['_FIELDEDIT']._serialized_end=968
+  _globals['_ROWEDIT']._serialized_start=970
+  _globals['_ROWEDIT']._serialized_end=1028
+  _globals['_STOPEDIT']._serialized_start=1031
+  _globals['_STOPEDIT']._serialized_end=1162
+  _globals['_EVENTEDIT']._serialized_start=1164
+  _globals['_EVENTEDIT']._serialized_end=1235
+  _globals['_CURVEEDIT']._serialized_start=1237
+  _globals['_CURVEEDIT']._serialized_end=1289
+  _globals['_ACCEPTANCE']._serialized_start=1291
+  _globals['_ACCEPTANCE']._serialized_end=1371
+  _globals['_VERDICT']._serialized_start=1373
+  _globals['_VERDICT']._serialized_end=1457
 # @@protoc_insertion_point(module_scope)
