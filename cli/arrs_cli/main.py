@@ -6,7 +6,7 @@ import sys
 import typer
 
 from arrs.errors import ArrsError
-from arrs_cli import admin, card, profile, reference, serve, submit, watch
+from arrs_cli import acquire, admin, card, profile, read, reference, serve, submit, verify, watch
 from arrs_cli.terminal import complain
 
 app = typer.Typer(
@@ -16,8 +16,16 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (serve.up, serve.serve, submit.submit, submit.status, submit.fetch, watch.watch):
-    app.command()(command)
+app.command()(read.demo)
+app.command()(read.read)
+app.command()(verify.verify)
+app.command()(serve.up)
+app.command()(serve.serve)
+app.command()(submit.submit)
+app.command()(submit.status)
+app.command()(submit.fetch)
+app.command()(watch.watch)
+app.add_typer(acquire.app, name="acquire")
 app.add_typer(profile.app, name="profile")
 app.add_typer(card.app, name="card")
 app.add_typer(reference.app, name="reference")

@@ -1,28 +1,18 @@
 """The pipeline in one process: the functions that the services call, one after the other."""
 
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Literal
-
-from arrs_card_ocr.reader import CardReader
-from arrs_export.dossier import Dossier, ScanFile
-from arrs_export.exporter import Exporter
-from arrs_fusion.fuser import Fuser
-from arrs_strip_vision.reader import StripReader
 
 from arrs.cassettes import fingerprint, open_folder, scans_of
 from arrs.configuration import Configuration
 from arrs.files import whole_folder
-from arrs.v1.journey_pb2 import Journey
+from arrs.wording import Language
+from arrs_card_ocr.reader import CardReader
 from arrs_cli.results_folder import check_replaceable
-
-
-@dataclass(frozen=True)
-class Reading:
-    cassette_id: str
-    journey: Journey
-    released: bool
+from arrs_export.dossier import Dossier, ScanFile
+from arrs_export.exporter import Exporter
+from arrs_fusion.fuser import Fuser
+from arrs_strip_vision.reader import StripReader
 
 
 class Reader:
@@ -33,7 +23,7 @@ class Reader:
         self._cards = CardReader(configuration)
         self._exporter = Exporter(configuration)
 
-    def read(self, source: Path, target: Path, language: Literal["fr", "en"]) -> Reading:
+    def read(self, source: Path, target: Path, language: Language) -> Dossier:
         """`target` appears whole or not at all."""
         folder = open_folder(source)
         check_replaceable(target)
@@ -54,14 +44,8 @@ class Reader:
         )
         with whole_folder(target) as draft:
             self._exporter.export(dossier, draft, language)
-        return Reading(dossier.cassette, dossier.journey, dossier.released)
+        return dossier
 
 
 reader_for = cache(Reader)
 """Each process loads a configuration once."""
-
-
-def read_cassette(
-    configuration: Configuration, source: Path, target: Path, language: Literal["fr", "en"]
-) -> Reading:
-    return reader_for(configuration).read(source, target, language)

@@ -40,7 +40,8 @@ def submit(
 
     if replaces and len(folders) > 1:
         raise InputError("--replaces names one cassette", "Give one folder with it")
-    client, ids, failures = connect(), [], 0
+    client, failures = connect(), 0
+    ids: list[str] = []
     for path in progress(folders, len(folders), "Sending"):
         try:
             folder = open_folder(path)
@@ -82,13 +83,11 @@ def status(
     if answer.HasField("result"):
         say(line_of(answer.result))
     else:
-        say(
-            f"{cassette}  {answer.revision.cassette.origin.label}  waiting for {' and '.join(answer.waiting_for)}"
-        )
+        label = answer.revision.cassette.origin.label
+        say(f"{cassette}  {label}  waiting for {' and '.join(answer.waiting_for)}")
     for entry in answer.history:
-        say(
-            f"  {entry.time.ToDatetime(UTC).astimezone():%Y-%m-%d %H:%M:%S}  revision {entry.revision}  {state_name(entry)}"
-        )
+        moment = entry.time.ToDatetime(UTC).astimezone()
+        say(f"  {moment:%Y-%m-%d %H:%M:%S}  revision {entry.revision}  {state_name(entry)}")
 
 
 def fetch(
@@ -132,7 +131,8 @@ def line_of(result: "Result") -> str:
     from arrs.results import in_a_line, state_name
 
     revision = f" (revision {result.revision})" * (result.revision > 1)
-    return f"{result.cassette_id}  {result.origin.label}  {state_name(result)}{revision}  {in_a_line(result)}".rstrip()
+    parts = (result.cassette_id, result.origin.label, state_name(result) + revision, in_a_line(result))
+    return "  ".join(filter(None, parts))
 
 
 def _results(client: "Client", ids: list[str]) -> Iterator["Result"]:

@@ -4,7 +4,7 @@ import getpass
 import sys
 from collections.abc import Iterable
 from enum import StrEnum
-from typing import TypeVar
+from typing import Literal, TypeVar
 
 from arrs.errors import ArrsError
 
@@ -14,6 +14,10 @@ T = TypeVar("T")
 class Language(StrEnum):
     FR = "fr"
     EN = "en"
+
+    @property
+    def code(self) -> Literal["fr", "en"]:
+        return "fr" if self is Language.FR else "en"
 
 
 def complain(error: ArrsError, subject: str = "arrs") -> None:

@@ -11,6 +11,7 @@ from arrs.files import describe, printable
 from arrs.v1.cassette_pb2 import Cassette, File, Origin
 
 SCAN_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".pdf"}
+_OTHER_IMAGES = {".bmp", ".gif", ".heic", ".heif", ".jp2", ".webp"}
 NAMING = "Name the scans strip.*, card-front.* and card-back.* (JPEG, PNG or TIFF; the card may be a PDF)"
 _STRIP_WORDS = {"strip", "bande"}
 _SIDES = {"front": 0, "recto": 0, "back": 1, "verso": 1}
@@ -38,21 +39,29 @@ class CassetteFolder:
 def open_folder(folder: Path) -> CassetteFolder:
     """Finds the strip's pieces and the card's sides by their names, and puts them in order."""
     try:
-        paths = [p for p in folder.iterdir() if p.suffix.lower() in SCAN_SUFFIXES and p.name[0] != "."]
+        paths = sorted(path for path in folder.iterdir() if path.name[0] != ".")
     except OSError as error:
         raise InputError(
             f"{folder} cannot be opened as a folder: {error.strerror}", "Give the folder that holds the scans"
         ) from error
+    if foreign := [path.name for path in paths if path.suffix.lower() in _OTHER_IMAGES]:
+        raise InputError(f"{foreign[0]} is not a JPEG, PNG, TIFF or PDF file", "Save it as one of these")
+    paths = [path for path in paths if path.suffix.lower() in SCAN_SUFFIXES]
     strips = [path for path in paths if _STRIP_WORDS.intersection(_words(path))]
     cards = [path for path in paths if _CARD_WORDS.intersection(_words(path))]
     if not strips and not cards:
         raise InputError(f"{folder} holds no scan of a strip or a card", NAMING)
-    # A misnamed scan that was passed over would make a cassette look as if it had no card, or a shorter strip.
-    if unclear := sorted(path.name for path in paths if (path in strips) == (path in cards)):
+    # A misnamed scan, passed over, would make a cassette seem to lack its card, or part of its strip.
+    if unclear := [path.name for path in paths if (path in strips) == (path in cards)]:
         raise InputError(
             f"It is not clear whether {unclear[0]} is a strip or a card", f"{NAMING}, or move it elsewhere"
         )
-    return CassetteFolder(printable(folder.absolute().resolve().name), _in_order(strips), _in_order(cards))
+    return CassetteFolder(label_of(folder), _in_order(strips), _in_order(cards))
+
+
+def label_of(folder: Path) -> str:
+    """The folder's name as it was given: a link keeps its own."""
+    return printable((folder.resolve() if folder.name in ("", "..") else folder).name)
 
 
 def fingerprint(files: Iterable[File]) -> str:
@@ -71,7 +80,7 @@ def _words(path: Path) -> list[str]:
 def _in_order(paths: list[Path]) -> tuple[Path, ...]:
     """By the numbers in their names, then front before back."""
     places: dict[tuple[tuple[int, ...], int], Path] = {}
-    for path in sorted(paths):
+    for path in paths:
         numbers = tuple(map(int, re.findall(r"\d+", path.stem))) or (1,)
         side = max(_SIDES.get(word, -1) for word in _words(path))
         if (twin := places.setdefault((numbers, side), path)) != path:

@@ -42,7 +42,7 @@ def read_credentials(folder: Path) -> Credentials:
     if not (folder / SETTINGS_FILE).exists():
         raise ConfigurationError(
             f"There are no credentials in {folder}",
-            "Start `arrs up` on this machine, or set ARRS_CREDENTIALS to the folder that the IT team gave you",
+            "Start `arrs up` here, or set ARRS_CREDENTIALS to the folder that the IT team gave you",
         )
     return read_toml(folder / SETTINGS_FILE, Credentials, "docs/centres.md")
 

@@ -9,15 +9,12 @@ from filelock import FileLock, Timeout
 from arrs.client import Client
 from arrs.errors import InputError
 from arrs.files import sync_folder, write_durably
+from arrs.results import aida_name
 from arrs.v1.result_pb2 import STATE_DONE, STATE_SUPERSEDED, STATE_WITHDRAWN, Result
 
 RELEASED_FILE = "journey.aida"
 # Inside AIDA's folder, so that a rename from it is atomic.
 WORK_FOLDER = ".arrs"
-
-
-def aida_name(cassette_id: str, revision: int) -> str:
-    return f"{cassette_id}-r{revision}.aida"
 
 
 class Place:

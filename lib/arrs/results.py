@@ -12,6 +12,11 @@ def state_name(result: Result) -> str:
     return State.Name(result.state).removeprefix("STATE_").lower()
 
 
+def aida_name(cassette_id: str, revision: int) -> str:
+    """Of a released file, in AIDA's folder."""
+    return f"{cassette_id}-r{revision}.aida"
+
+
 def summarise(journey: Journey) -> Result:
     """The part of a result that the journey alone decides."""
     missions = {mission.row: mission for mission in journey.missions}
@@ -35,12 +40,13 @@ def summarise(journey: Journey) -> Result:
 
 
 def unchecked_km(journey: Journey) -> float:
-    """Stretches can overlap, when there are two reasons not to have checked one."""
+    """Stretches can overlap, for two reasons not to have checked one. Creep at a stop is no distance."""
     total_mm = reached_mm = 0.0
     for stretch in sorted(journey.unchecked, key=lambda stretch: stretch.from_mm):
-        total_mm += max(0, stretch.to_mm - max(stretch.from_mm, reached_mm))
-        reached_mm = max(reached_mm, stretch.to_mm)
-    return total_mm / journey.strip.mm_per_km if total_mm else 0
+        from_mm, reached_mm = max(stretch.from_mm, reached_mm), max(stretch.to_mm, reached_mm)
+        creep_mm = (min(stop.to_mm, reached_mm) - max(stop.from_mm, from_mm) for stop in journey.strip.stops)
+        total_mm += reached_mm - from_mm - sum(mm for mm in creep_mm if mm > 0)
+    return total_mm / journey.strip.mm_per_km if total_mm > 0 else 0
 
 
 def in_a_line(result: Result) -> str:

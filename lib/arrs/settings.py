@@ -37,7 +37,7 @@ class Settings(BaseSettings):
 
     nats_url: str = ""
     """The broker's addresses, with commas between; tls:// beyond loopback. That of `arrs up`."""
-    nats_replicas: int = Field(1, ge=1, le=5)
+    nats_replicas: int = Field(default=1, ge=1, le=5)
     """Copies of each stream: 3 on a three-node cluster."""
     nats_server: Path | None = None
     """The program that `arrs up` starts. Found on PATH or in /usr/sbin."""
@@ -63,24 +63,24 @@ class Settings(BaseSettings):
     public_nats_url: str = ""
     """The same for NATS."""
 
-    job_seconds: float = Field(600, gt=0)
+    job_seconds: float = Field(default=600, gt=0)
     """A job that takes longer fails."""
-    job_megabytes: int = Field(3000, gt=0)
+    job_megabytes: int = Field(default=3000, gt=0)
     """A job that holds more memory fails."""
-    job_attempts: int = Field(4, ge=1)
+    job_attempts: int = Field(default=4, ge=1)
     """A job fails once its worker has died this many times while on it."""
-    ack_seconds: float = Field(30, gt=0)
+    ack_seconds: float = Field(default=30, gt=0)
     """A worker that is silent for this long loses its job to another."""
-    stop_seconds: float = Field(15, ge=0)
+    stop_seconds: float = Field(default=15, ge=0)
     """On SIGTERM, how long a job may go on before it is handed back."""
-    reconcile_seconds: float = Field(30, gt=0)
+    reconcile_seconds: float = Field(default=30, gt=0)
     """How often acquisition looks for work that the broker lost."""
 
-    upload_megabytes: int = Field(4000, gt=0)
+    upload_megabytes: int = Field(default=4000, gt=0)
     """The most that one cassette's scans may weigh."""
-    uploads_per_minute: int = Field(600, gt=0)
+    uploads_per_minute: int = Field(default=600, gt=0)
     """For each centre and replica. Clients wait when they are over it."""
-    calls_at_once: int = Field(16, gt=0)
+    calls_at_once: int = Field(default=16, gt=0)
     """Open gRPC calls for each centre and replica, watches included."""
 
     @model_validator(mode="after")

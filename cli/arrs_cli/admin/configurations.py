@@ -46,6 +46,5 @@ def list_versions(centre: OneCentre = "") -> None:
     bundles = one_archive(centre).bundles
     for bundle in map(bundles.get, bundles.versions()):
         parts = ", ".join(sorted({file.name.split("/")[0] for file in bundle.files}))
-        say(
-            f"{bundle.version}  {bundle.create_time.ToDatetime(UTC):%Y-%m-%d %H:%M} UTC  {bundle.author}  {parts}"
-        )
+        pushed = bundle.create_time.ToDatetime(UTC)
+        say(f"{bundle.version}  {pushed:%Y-%m-%d %H:%M} UTC  {bundle.author}  {parts}")

@@ -73,12 +73,12 @@ class Bus:
         self._connection.call(publish)
 
     def drive(self, archive: Archive, revision: Revision) -> None:
-        """Publishes what an open revision needs next, so that a correction does not queue behind new strips."""
+        """Publishes what an open revision needs next, so a correction does not queue behind new strips."""
         skips = {"fusion": CARD_READ, "export": FUSED}
         self.publish(skips.get(archive.waiting_for(revision)[0], ACQUIRED), revision)
 
     def submit(self, archive: Archive, draft: Revision) -> None:
-        """Commits a revision and sends it on. Once it is stored, reconciling makes up for a broker that is down."""
+        """Commits a revision and sends it on. If the broker is down, reconciling sends it later."""
         archive.commit(draft)
         with suppress(UnavailableError):
             self.drive(archive, draft)
@@ -136,7 +136,7 @@ class Bus:
         self._connection.close()
 
     async def _prepare(self, client: Client, centre: str, *, again: bool = False) -> None:
-        """Once for each connection, as the broker may have been wiped. Without its consumers an event is dropped."""
+        """Once a connection, as the broker may have been wiped: an event with no consumer is dropped."""
         if self._prepared.get(centre) is client and not again:
             return
         manager = client.jsm(timeout=3)

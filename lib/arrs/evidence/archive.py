@@ -106,8 +106,8 @@ class Archive:
     def download_scans(self, cassette_id: str, scans: Iterable[File], folder: Path) -> list[Path]:
         """Copies scans into `folder`, and checks that they are still what was submitted."""
         paths = []
-        for scan in scans:
-            paths.append(path := local_path(folder, len(paths), scan))
+        for index, scan in enumerate(scans):
+            paths.append(path := local_path(folder, index, scan))
             self.shelf(cassette_id).download(f"scans/{scan.sha256}", path)
             if describe(path).sha256 != scan.sha256:
                 raise InputError(f"The stored copy of {scan.name} has changed", "Restore it from a backup")

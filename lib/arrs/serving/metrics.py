@@ -44,7 +44,7 @@ def count_results(centre: str, results: Iterable[Result]) -> None:
 
 
 def serve_metrics(settings: Settings, service: str, port: int) -> int:
-    """Returns the port. Metrics show each centre's volume, so beyond loopback they need a client certificate."""
+    """Returns the port. Metrics show centres' volumes, so beyond loopback they need a client certificate."""
     for name, path in (("certificate", settings.tls_cert), ("authority", settings.tls_ca)):
         if path:
             CERTIFICATE_EXPIRY.labels(service, name).set(_expiry(path))

@@ -25,7 +25,7 @@ class CrashError(Exception):
 class Sandbox:
     """The child lives on from job to job, with its models and reference data loaded."""
 
-    def __init__(self, seconds: float, megabytes: int) -> None:
+    def __init__(self, seconds: float, megabytes: float) -> None:
         self._seconds = seconds
         self._megabytes = megabytes
         self._queue = ThreadPoolExecutor(1, "sandbox")

@@ -56,7 +56,7 @@ def _store(archive: Archive, bus: Bus, base: Revision, received: Received) -> Re
         if new_part and fingerprint(new_part) != fingerprint(old_part):
             del old_part[:]
             old_part.extend(new_part)
-            draft.corrections.ClearField(corrections)  # type: ignore[arg-type]
+            draft.corrections.ClearField(corrections)
     draft.corrections.ClearField("journey")
     if new.strips or not draft.cassette.strips:  # The origin says where the strip is.
         draft.cassette.origin.CopyFrom(new.origin)
@@ -81,7 +81,7 @@ def _holds(old: Cassette, new: Cassette) -> bool:
 
 
 def _predecessor(archive: Archive, new: Cassette) -> str:
-    """The cassette that these scans complete or rescan. In doubt there is none, as replacing would hide it."""
+    """The cassette that these scans complete or rescan. In doubt, none: replacing one would hide it."""
     for cassette_id in dict.fromkeys(_look_up(archive, clue) for clue in _clues(new)):
         if (
             cassette_id

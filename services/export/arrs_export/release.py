@@ -1,10 +1,8 @@
 """Ends a fused revision: holds a duplicate, makes the export, and adds the result to the centre's stream."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
-from typing import Literal
 
 from arrs.configuration import Configuration
 from arrs.errors import NotFoundError
@@ -19,6 +17,7 @@ from arrs.serving.sandbox import Sandbox
 from arrs.v1.cassette_pb2 import File, Revision
 from arrs.v1.journey_pb2 import Journey
 from arrs.v1.result_pb2 import STATE_CLOSED, STATE_DONE, STATE_PROVISIONAL, Result
+from arrs.wording import Language
 from arrs_export.dossier import Dossier, ScanFile
 from arrs_export.exporter import Exporter
 
@@ -66,27 +65,19 @@ def _store_export(
     """Whether the export is a released one, and its files."""
     cassette_id, cassette = revision.cassette_id, revision.cassette
     with scratch() as folder:
-
-        def fetched(scans: Sequence[File]) -> list[ScanFile]:
-            paths = archive.download_scans(cassette_id, scans, folder)
-            return [ScanFile(scan.name, path, scan.sha256) for scan, path in zip(scans, paths, strict=True)]
-
+        paths = archive.download_scans(cassette_id, cassette.strips, folder)
         dossier = Dossier(
             cassette=cassette_id,
             label=cassette.origin.label,
             revision=revision.number,
             supersedes=f"{cassette_id}/{supersedes}" if supersedes else "",
             journey=journey,
-            strips=fetched(cassette.strips),
-            cards=(),
-            names={},
+            strips=[ScanFile(s.name, path, s.sha256) for s, path in zip(cassette.strips, paths, strict=True)],
+            cards=[ScanFile(scan.name, Path(), scan.sha256) for scan in cassette.cards],
+            names=dict(archive.names(revision).pictures) if archive.has_names(cassette_id) else {},
             validated_by=revision.decision.validated_by,
             held=held,
         )
-        if archive.has_names(cassette_id):
-            dossier = replace(
-                dossier, cards=fetched(cassette.cards), names=dict(archive.names(revision).pictures)
-            )
         (out := folder / "export").mkdir()
         bundles, version = archive.bundles, revision.configuration
         sandbox.run(
@@ -98,7 +89,5 @@ def _store_export(
         return dossier.released, files
 
 
-def _export(
-    configuration: Configuration, dossier: Dossier, folder: Path, language: Literal["fr", "en"]
-) -> None:
+def _export(configuration: Configuration, dossier: Dossier, folder: Path, language: Language) -> None:
     _exporter(configuration).export(dossier, folder, language)

@@ -1,0 +1,103 @@
+import json
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from arrs.settings import Settings
+from arrs_sim.cassette import write_cassette
+from arrs_sim.network import write_reference
+from tests.system import arrs
+from tools.score_corpus import drops
+
+
+@pytest.fixture(scope="module")
+def inputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("entrée des données")
+    write_reference(folder / "reference")
+    write_cassette(folder / "cassette é 1", seed=1, short=True)
+    return folder
+
+
+def read(inputs, out, *arguments):
+    return arrs("read", *arguments, "--reference", inputs / "reference", "--out", out, check=False)
+
+
+def test_the_demo_finds_what_the_simulated_driver_did(tmp_path):
+    said = arrs("demo", cwd=tmp_path).stdout
+    reading = json.loads((tmp_path / "arrs-demo" / "result" / "reading.json").read_bytes())
+    assert [mission["train"] for mission in reading["missions"] if mission["sure"]] == [
+        "4211",
+        "MA412",
+        "4621",
+    ]
+    assert [finding["kind"] for finding in reading["findings"]] == ["overspeed", "emergency_brake"]
+    assert "Overspeed" in said
+    assert (tmp_path / said.split("Picture: ")[1].splitlines()[0]).is_file()
+
+
+def test_a_bad_cassette_costs_the_batch_only_itself(inputs, tmp_path):
+    good, out = inputs / "cassette é 1", tmp_path / "out"
+    cut = shutil.copytree(good, tmp_path / "cut")
+    (cut / "strip.jpg").write_bytes((good / "strip.jpg").read_bytes()[:20_000])
+    alone = shutil.copytree(good, tmp_path / "alone", ignore=shutil.ignore_patterns("card*"))
+    done = read(
+        inputs, out, cut, good, tmp_path / "missing", alone, "--jobs", 2, "--aida-dir", tmp_path / "aida"
+    )
+
+    assert done.returncode == 1
+    truncated, missing = done.stderr.splitlines()
+    assert truncated.startswith("[1/4] cut: strip.jpg is cut short")
+    assert "No such file" in missing
+    assert "2 failed, 1 released, 1 provisional" in done.stdout
+    assert sorted(path.name for path in out.iterdir()) == ["alone", good.name, "summary.csv"]
+    assert len((out / "summary.csv").read_bytes().splitlines()) == 5
+    (delivered,) = (tmp_path / "aida").glob("*.aida")
+    assert delivered.read_bytes() == (out / good.name / "journey.aida").read_bytes()
+
+
+def test_a_result_replaces_an_earlier_one_and_never_the_scans(inputs, tmp_path):
+    folder = shutil.copytree(inputs / "cassette é 1", tmp_path / "k")
+    scans = {path.name: path.read_bytes() for path in folder.iterdir()}
+    assert "in the way" in read(inputs, tmp_path, folder).stderr
+    assert {path.name: path.read_bytes() for path in folder.iterdir()} == scans
+
+    assert read(inputs, tmp_path / "out", folder).returncode == 0
+    (folder / "strip.jpg").unlink()
+    assert read(inputs, tmp_path / "out", folder).returncode == 0
+    assert [path.name for path in (tmp_path / "out" / "k").glob("*.aida")] == ["provisional.aida"]
+
+
+def test_missing_reference_data_is_told_once_before_any_cassette(inputs, tmp_path):
+    done = read(tmp_path, tmp_path / "out", inputs / "cassette é 1", inputs / "other")
+    assert done.returncode == 1
+    assert len(done.stderr.splitlines()) == 1
+    assert not (tmp_path / "out").exists()
+
+
+def test_a_centres_clients_load_no_reader():
+    program = "import sys, arrs_cli.main, arrs.client, arrs.delivery; print(*sys.modules)"
+    loaded = subprocess.run(
+        [sys.executable, "-c", program], capture_output=True, text=True, check=True
+    ).stdout.split()
+    assert not {"pynini", "cv2", "numba", "onnxruntime", "sklearn"}.intersection(loaded)
+
+
+def test_every_setting_is_in_the_manual():
+    page = (Path(__file__).parents[2] / "docs" / "settings.md").read_text(encoding="utf-8")
+    assert [name for name in Settings.model_fields if f"`ARRS_{name.upper()}`" not in page] == []
+
+
+def test_a_corpus_figure_that_worsens_or_vanishes_is_a_drop():
+    def table(found, error):
+        return (
+            f"stops found %    100.00  nan  99.00  {found}  400  >= 99.5\n"
+            f"speed mean error km/h  0.10  0.10  0.10  {error}  9000  <= 0.2  SHORT\n"
+        )
+
+    assert drops(table(99.6, 0.12), table(99.7, 0.11)) == []
+    assert drops(table(99.6, 0.12), table(99.5, 0.12)) == ["stops found %"]
+    assert drops(table(99.6, 0.12), table(99.6, 0.13)) == ["speed mean error km/h"]
+    assert len(drops(table(99.6, 0.12), "")) == 2
