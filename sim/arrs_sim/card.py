@@ -2,6 +2,7 @@
 
 import string
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 
 import cv2
 import numpy as np
@@ -10,12 +11,13 @@ from numpy.typing import NDArray
 from arrs.card_form import draw_side
 from arrs.layout import Layout, Rect, Slot, load_layout
 from arrs_sim.card_scan import Scan, scan
-from arrs_sim.handwriting import Stroke, draw_strokes, new_hand
+from arrs_sim.handwriting import Writer, draw_strokes, new_hand
 
 INKS = ((25, 55, 150), (30, 30, 40), (40, 80, 170))
 PENCIL = (135, 135, 140)
 # The share of its box's height that a character takes.
 CHARACTER_HEIGHT = 0.62
+STRIKE_MM = 0.45
 
 
 def draw_card(
@@ -26,6 +28,7 @@ def draw_card(
     layout: Layout | None = None,
     dpi: float = 200,
     sloppiness: float = 0.2,
+    writers: Sequence[Writer] = (),
     pencil: bool = False,
     struck: Collection[int] = (),
     blotted: Collection[tuple[int, str, int]] = (),
@@ -38,6 +41,7 @@ def draw_card(
     A row maps field names to their text, in which a space leaves a box empty. `{}` leaves a row empty.
     `struck` holds row numbers, from 1. `blotted` and `overwritten` hold (row, field, box from 0), with
     the engine in row 0. `blanks` are grey pictures of the sides at `dpi` to write on, by name.
+    Each row is by one of `writers`, or else by a new hand of the stroke font.
     """
     layout = layout or load_layout()
     rng = np.random.default_rng(seed)
@@ -51,7 +55,8 @@ def draw_card(
             slots = list(layout.slots(side))
             for row in sorted({slot.row for slot in slots if texts.get(slot.row)}):
                 number = row and first_row + row
-                pen = _Pen(blank.shape, px_per_mm, sloppiness, rng)
+                hand = writers[rng.integers(len(writers))] if writers else new_hand(rng, sloppiness)
+                pen = _Pen(np.zeros_like(blank), px_per_mm, hand, sloppiness, rng)
                 row_slots = [slot for slot in slots if slot.row == row]
                 for slot in row_slots:
                     pen.write(slot, texts[row].get(slot.name, "" if slot.boxes else _name(rng)))
@@ -67,16 +72,15 @@ def draw_card(
     return pages
 
 
+@dataclass
 class _Pen:
     """The ink that one writer leaves on one side."""
 
-    def __init__(
-        self, shape: tuple[int, ...], px_per_mm: float, sloppiness: float, rng: np.random.Generator
-    ) -> None:
-        self.ink = np.zeros(shape, np.uint8)
-        self.px_per_mm, self.sloppiness, self.rng = px_per_mm, sloppiness, rng
-        self.hand = new_hand(rng, sloppiness)
-        self.width_mm = rng.uniform(0.35, 0.5)
+    ink: NDArray[np.uint8]
+    px_per_mm: float
+    hand: Writer
+    sloppiness: float
+    rng: np.random.Generator
 
     def write(self, slot: Slot, text: str) -> None:
         if slot.boxes and len(text) > slot.boxes:
@@ -97,19 +101,18 @@ class _Pen:
     def strike(self, rects: Sequence[Rect]) -> None:
         corners = np.array([rect.corners() for rect in rects]).reshape(-1, 2)
         x_mm = np.linspace(corners[:, 0].min(), corners[:, 0].max(), 6)
-        self._draw([np.column_stack([x_mm, corners[:, 1].mean() + self.rng.normal(0, 0.7, 6)])])
+        line_mm = np.column_stack([x_mm, corners[:, 1].mean() + self.rng.normal(0, 0.7, 6)])
+        draw_strokes(self.ink, [line_mm * self.px_per_mm], STRIKE_MM * self.px_per_mm)
 
     def lay_on(self, page: NDArray[np.uint8], colour: tuple[int, int, int]) -> None:
-        inked = np.nonzero(self.ink)
-        page[inked] = page[inked] * (1 - self.ink[inked][:, None] / 255 * (1 - np.array(colour) / 255))
+        left, top, width, height = cv2.boundingRect(self.ink)
+        band = np.s_[top : top + height, left : left + width]
+        page[band] = page[band] * (1 - self.ink[band][..., None] / 255 * (1 - np.array(colour) / 255))
 
     def _character(self, box: Rect, character: str) -> None:
         centre_mm = np.mean(box.corners(), axis=0) + self.rng.normal(0, 0.1 + 0.4 * self.sloppiness, 2)
         height_mm = min(CHARACTER_HEIGHT * box.height_mm, box.width_mm)
-        self._draw([centre_mm + height_mm * stroke for stroke in self.hand.strokes(character, self.rng)])
-
-    def _draw(self, strokes_mm: list[Stroke]) -> None:
-        draw_strokes(self.ink, [s * self.px_per_mm for s in strokes_mm], self.width_mm * self.px_per_mm)
+        self.hand.write(self.ink, character, centre_mm * self.px_per_mm, height_mm * self.px_per_mm, self.rng)
 
 
 def _box(rect: Rect, index: int, count: int) -> Rect:

@@ -1,6 +1,7 @@
 """A stroke font with continental forms, and writers who each bend it their own way."""
 
 from dataclasses import dataclass
+from typing import Protocol
 
 import cv2
 import numpy as np
@@ -55,6 +56,20 @@ FORMS: dict[str, tuple[str, ...]] = {
 }
 # Fractional bits that OpenCV's drawing is given.
 SUBPIXEL_BITS = 4
+# A ballpoint's width, as a share of a character's height.
+PEN_SHARE = 0.08
+
+
+class Writer(Protocol):
+    def write(
+        self,
+        ink: NDArray[np.uint8],
+        character: str,
+        centre_px: Stroke,
+        height_px: float,
+        rng: np.random.Generator,
+    ) -> None:
+        """Draws one character in white on `ink`."""
 
 
 @dataclass(frozen=True)
@@ -67,6 +82,17 @@ class Hand:
 
     def strokes(self, character: str, rng: np.random.Generator) -> list[Stroke]:
         return _bend(self.forms[character], self.tremor, rng)
+
+    def write(
+        self,
+        ink: NDArray[np.uint8],
+        character: str,
+        centre_px: Stroke,
+        height_px: float,
+        rng: np.random.Generator,
+    ) -> None:
+        strokes_px = [centre_px + height_px * stroke for stroke in self.strokes(character, rng)]
+        draw_strokes(ink, strokes_px, PEN_SHARE * height_px)
 
 
 def new_hand(rng: np.random.Generator, sloppiness: float = 0.3) -> Hand:

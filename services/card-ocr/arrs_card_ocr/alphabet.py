@@ -3,6 +3,9 @@
 import string
 from enum import IntEnum
 
+import numpy as np
+from numpy.typing import NDArray
+
 DIGITS = string.digits
 LETTERS = string.ascii_uppercase
 BLANK = " "
@@ -16,3 +19,9 @@ class Condition(IntEnum):
     """Overwritten, scribbled over or blotted."""
     STRUCK = 2
     """Crossed by a line that runs on past the box."""
+
+
+def rivals(labels: NDArray[np.int64]) -> NDArray[np.bool_]:
+    """What each label must be told from. Nearly every box is known to take a digit, or to take a letter."""
+    sorts = np.array([1] * len(DIGITS) + [-1] * len(LETTERS) + [0])
+    return np.asarray(sorts[labels, None] * sorts >= 0)

@@ -1,13 +1,15 @@
 """One field's possible texts, from its boxes and its grammar."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from operator import getitem
 
 import numpy as np
 
 from arrs_card_ocr.alphabet import ALPHABET, INDEX
-from arrs_card_ocr.grammars import Grammar, likelihood
+from arrs_card_ocr.grammars import Grammar
 from arrs_card_ocr.model import Floats
 
 # Stands for all the texts that are not listed. Context neither favours it nor counts against it.
@@ -26,7 +28,7 @@ TAIL = 5
 
 @dataclass(frozen=True)
 class Candidates:
-    texts: list[str]
+    texts: tuple[str, ...]
     """Without the blanks around them. The last is `OTHER`."""
     weights: Floats
     """Likelihood times prior."""
@@ -36,11 +38,10 @@ class Boxes:
     """A field's boxes as the recogniser sees them."""
 
     def __init__(self, likelihoods: Floats, grammar: Grammar) -> None:
-        allowed = np.zeros(len(ALPHABET))
-        allowed[[INDEX[character] for character in grammar.characters]] = 1
-        self.likelihoods = likelihoods * allowed / (likelihoods @ allowed)[:, None]
+        self.likelihoods = likelihoods * grammar.allowed / (likelihoods @ grammar.allowed)[:, None]
         self.grammar = grammar
-        self.as_written = "".join(ALPHABET[index] for index in self.likelihoods.argmax(axis=1))
+        self.as_written = "".join([ALPHABET[index] for index in self.likelihoods.argmax(axis=1).tolist()])
+        self._by_box: list[list[float]] = self.likelihoods.tolist()
 
     def spell(self, text: str) -> str:
         """`text` box by box, in the alignment that fits best."""
@@ -49,10 +50,10 @@ class Boxes:
             return text
         if text == self.as_written.strip():
             return self.as_written
-        return max(text.ljust(count), text.rjust(count), key=lambda t: likelihood(self.likelihoods, t))
+        return max(text.ljust(count), text.rjust(count), key=self._product)
 
     def likelihood(self, text: str) -> float:
-        return likelihood(self.likelihoods, self.spell(text))
+        return self._product(self.spell(text))
 
     @cached_property
     def grammatical(self) -> bool:
@@ -64,12 +65,10 @@ class Boxes:
         """The weight of each of the best texts, best first, by handwriting and grammar alone."""
         priors = dict(self._priors)
         if not self.grammatical:
-            # The train's grammar is mostly digits, whatever else it lets in.
-            choices = 26 if self.grammar.characters[0] == "A" else 10
-            priors[self.as_written] = UNGRAMMATICAL / choices ** len(self.as_written)
+            priors[self.as_written] = UNGRAMMATICAL / self.grammar.choices ** len(self.as_written)
         weights: dict[str, float] = {}
         for text, prior in priors.items():
-            weights[text.strip()] = weights.get(text.strip(), 0) + prior * likelihood(self.likelihoods, text)
+            weights[text.strip()] = weights.get(text.strip(), 0) + prior * self._product(text)
         return dict(sorted(weights.items(), key=lambda item: -item[1]))
 
     def candidates(self, suggestions: Iterable[str] = ()) -> Candidates:
@@ -82,7 +81,10 @@ class Boxes:
         for text in sorted(new, key=self.likelihood, reverse=True)[:MAX_SUGGESTED]:
             weights[text] = self.own.get(text) or self.likelihood(text) * self.grammar.prior(self.spell(text))
         dropped = sum(weight for text, weight in self.own.items() if text not in weights)
-        return Candidates([*weights, OTHER], np.array([*weights.values(), dropped + self._unseen]))
+        return Candidates((*weights, OTHER), np.array([*weights.values(), dropped + self._unseen]))
+
+    def _product(self, spelt: str) -> float:
+        return math.prod(map(getitem, self._by_box, map(INDEX.get, spelt)))
 
     @cached_property
     def _priors(self) -> dict[str, float]:
@@ -93,6 +95,6 @@ class Boxes:
         """About what the texts beyond the best paths weigh."""
         if len(self._priors) < PATHS // 2:
             return 0
-        seen = [likelihood(self.likelihoods, text) for text in self._priors]
+        seen = [self._product(text) for text in self._priors]
         last = min(prior * chance for prior, chance in zip(self._priors.values(), seen, strict=True))
         return min(TAIL * last, max(1 - sum(seen), 0) * min(self._priors.values()))

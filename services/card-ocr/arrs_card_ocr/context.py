@@ -15,7 +15,7 @@ from arrs.rail import Reference
 from arrs_card_ocr.grammars import DAYS, MINUTES
 from arrs_card_ocr.model import Floats
 
-Texts = Sequence[str]
+Texts = tuple[str, ...]
 
 # A row begins where the last one ended, unless the driver forgot a row.
 ROW_FOLLOWS = 0.9
@@ -41,6 +41,9 @@ class Context:
     def __init__(self, reference: Reference) -> None:
         self._reference = reference
         self.trips = lru_cache(maxsize=1024)(reference.trips)
+        self.calls = lru_cache(maxsize=1024)(self._calls)
+        # A card is decoded twice, and most of its rows offer the same texts both times.
+        self.row = lru_cache(maxsize=32)(self._row)
 
     def first_row(self, dates: Texts) -> Floats:
         period = self._reference.timetable.period
@@ -50,9 +53,9 @@ class Context:
         inside = (days(dates) >= first) & (days(dates) <= last)
         return np.asarray(1 - IN_TIMETABLE_PERIOD + inside * IN_TIMETABLE_PERIOD * DAYS / (last - first + 1))
 
-    def row(self, fields: Sequence[Texts]) -> Floats:
+    def _row(self, fields: tuple[Texts, ...]) -> Floats:
         """By date, train, origin, departure, destination and arrival."""
-        dates, trains, origins, departures, destinations, arrivals = fields
+        _, trains, origins, departures, destinations, arrivals = fields
         leaves = minutes(departures)
         takes = (minutes(arrivals) - leaves[:, None]) % MINUTES
         factor = np.empty([len(texts) for texts in fields])
@@ -68,6 +71,9 @@ class Context:
         same = np.array([[end == start and end.isalpha() for start in origins] for end in destinations])
         return np.asarray(1 - ROW_FOLLOWS + same * ROW_FOLLOWS * len(self._reference.stations))
 
+    def _calls(self, train: str) -> frozenset[str]:
+        return frozenset(call.station for trip in self.trips(train) for call in trip.calls)
+
     def _free_run(self, origins: Texts, destinations: Texts, takes: Floats) -> Floats:
         """By origin, departure, destination and arrival: stations near each other, at a train's speed."""
         km = np.array([[self._km(origin, end) for end in destinations] for origin in origins])[
@@ -82,7 +88,7 @@ class Context:
     def _add_trips(
         self, factor: Floats, train: str, fields: Sequence[Texts], leaves: Floats, takes: Floats
     ) -> None:
-        """Adds, by date, origin, departure, destination and arrival, the best fit to one of a train's trips."""
+        """Adds, by date, origin, departure, destination and arrival, the best fit to a train's trips."""
         dates, _, origins, _, destinations, _ = fields
         legs: dict[tuple[int, int], list[tuple[int, int, float, list[bool]]]] = {}
         for trip in self.trips(train):
@@ -115,6 +121,7 @@ class Context:
         return KM_PER_DEGREE * math.hypot(a.latitude - b.latitude, east)
 
 
+@lru_cache(maxsize=32)
 def in_order(
     dates: Texts, departures: Texts, arrivals: Texts, next_dates: Texts, next_departures: Texts
 ) -> Floats:
@@ -129,7 +136,7 @@ def in_order(
     return np.asarray(np.where(np.isnan(later), 1, by_days) * np.where(overlaps, OVERLAP, 1))
 
 
-def days(dates: Texts) -> Floats:
+def days(dates: Sequence[str]) -> Floats:
     """Ordinals, and NaN for what is no date."""
     return np.array([_day(text) for text in dates])
 

@@ -1,6 +1,7 @@
 """From a card's recognised lines to its fields: decode, learn each row's hand from that, and decode again."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,8 @@ from arrs_card_ocr.verdict import check_order, judge
 
 # A box is an example of its row's hand when its character is this probable.
 KNOWN = 0.95
+# The hand shifts the odds too little to unsettle a field that is this probable.
+SETTLED = 0.999
 
 
 class Corrector:
@@ -33,17 +36,29 @@ class Corrector:
 
     def engine(self, header: Line, calibration: Calibration) -> Field:
         first = self._boxes(header, np.full(len(header.scores), UNKNOWN), calibration)
-        boxes = self._boxes(header, _known(header, first, [decode_alone(first[0])]), calibration)
+        boxes = self._adapt(calibration, header, first, [decode_alone(first[0])])
         return _judge(header, boxes, [decode_alone(boxes[0])])[0]
 
     def rows(self, lines: Sequence[Line], calibration: Calibration) -> list[list[Field]]:
         """Each line holds a mission's fields, in the order of `arrs.journeys.ROW_FIELDS`."""
         first = [self._boxes(line, np.full(len(line.scores), UNKNOWN), calibration) for line in lines]
-        known = map(_known, lines, first, decode_rows(first, self._context))
-        second = [self._boxes(line, labels, calibration) for line, labels in zip(lines, known, strict=True)]
-        rows = list(map(_judge, lines, second, decode_rows(second, self._context)))
+        decoded = decode_rows(first, self._context)
+        second = list(map(partial(self._adapt, calibration), lines, first, decoded))
+        if second != first:
+            decoded = decode_rows(second, self._context)
+        rows = list(map(_judge, lines, second, decoded))
         check_order([row[DATE] for row in rows])
         return rows
+
+    def _adapt(
+        self, calibration: Calibration, line: Line, fields: list[Boxes], decoded: Sequence[Chances]
+    ) -> list[Boxes]:
+        """The fields that are not settled yet, seen again in the light of the row's hand."""
+        settled = [max(chances.values()) >= SETTLED for chances in decoded]
+        if all(settled):
+            return fields
+        adapted = self._boxes(line, _known(line, fields, decoded), calibration)
+        return [old if keep else new for old, new, keep in zip(fields, adapted, settled, strict=True)]
 
     def _boxes(self, line: Line, known: NDArray[np.int64], calibration: Calibration) -> list[Boxes]:
         by_field = line.split(likelihoods(line.scores, line.embeddings, known, calibration))

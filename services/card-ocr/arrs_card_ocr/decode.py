@@ -69,9 +69,7 @@ def decode_alone(boxes: Boxes) -> Chances:
 def _candidates(rows: Sequence[Sequence[Boxes]], index: int, context: Context) -> list[Candidates]:
     """A scrawl may not bring the right text to mind, but still agree with it once context suggests it."""
     row, before, after = rows[index], rows[max(index - 1, 0) : index], rows[index + 1 : index + 2]
-    calls = {
-        call.station for train in _best([row], TRAIN) for trip in context.trips(train) for call in trip.calls
-    }
+    calls = frozenset().union(*map(context.calls, _best([row], TRAIN)))
     known_days = days(list(_best([*before, *after], DATE)))
     near_days = {int(day) + step for day in known_days[np.isfinite(known_days)] for step in (-1, 0, 1)}
     suggestions = {
@@ -88,8 +86,8 @@ def _best(rows: Sequence[Sequence[Boxes]], axis: int) -> Iterator[str]:
 
 def _table(row: Sequence[Candidates], train: Boxes, context: Context) -> Floats:
     """The weight of every combination of a row's texts."""
-    table = context.row([field.texts for field in row])
-    table *= reduce(np.multiply.outer, [_normalised(field.weights) for field in row])
+    alone = reduce(np.multiply.outer, [_normalised(field.weights) for field in row])
+    table: Floats = alone * context.row(tuple(field.texts for field in row))
     trains = row[TRAIN].texts
     for listed, number in enumerate(trains):
         for twin, other in enumerate(trains if context.trips(number) else []):

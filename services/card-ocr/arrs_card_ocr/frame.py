@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import cv2
@@ -11,8 +12,8 @@ from numpy.typing import NDArray
 from arrs.layout import Layout, Rect
 
 # The search is made on a copy about this long, where the frame is 3 to 20 px thick.
-SEARCH_PX = 1100
-_THINNEST, _THICKEST = np.ones((3, 3), np.uint8), np.ones((35, 35), np.uint8)
+SEARCH_PX = 1000
+_THINNEST, _THICKEST = np.ones((3, 3), np.uint8), np.ones((25, 25), np.uint8)
 # Print has at most this share of the light of the paper around it.
 PRINT_LIGHT = 0.6
 # A frame smaller than this share of the page is too coarse to read.
@@ -31,41 +32,41 @@ class Pose:
     side: str
     mm_to_pixels: NDArray[np.float64]
     corners_px: Points
-    marks_agree: float
-    """1 when this side's marks are all there, and no other's."""
+    wrong_marks: int
+    """This side's marks that are missing, and the other's that are there."""
 
 
 def find_poses(grey: NDArray[np.uint8], layout: Layout) -> list[Pose]:
     """Every side and quarter turn for each frame on the page, those that the marks favour first."""
-    factor = max(1, round(max(grey.shape) / SEARCH_PX))
-    if min(grey.shape) < factor * len(_THICKEST):
+    scale = SEARCH_PX / max(grey.shape)
+    if scale * min(grey.shape) < len(_THICKEST):
         return []
-    small = shrink(grey, factor)
+    small = cv2.resize(grey, None, fx=scale, fy=scale)
     paper = cv2.convertScaleAbs(cv2.morphologyEx(small, cv2.MORPH_CLOSE, _THICKEST), alpha=PRINT_LIGHT)
     bold = np.asarray(cv2.morphologyEx((small < paper).astype(np.uint8), cv2.MORPH_OPEN, _THINNEST), np.uint8)
     centre_line = np.array(Rect(*layout.frame.rect_mm).grown(-layout.frame.thickness_mm / 2).corners(), "f4")
-    to_page = np.linalg.inv(shrinking(factor))
     poses = []
-    for outline in _outlines(bold):
-        fitted = _fit_edges(bold, outline)
-        for corners in [] if fitted is None else [np.roll(fitted, turn, axis=0) for turn in range(4)]:
-            to_small = cv2.getPerspectiveTransform(centre_line, corners)
+    for frame in _frames(bold):
+        for corners in (np.roll(frame, turn, axis=0) for turn in range(4)):
+            on_page = (corners + 0.5) / scale - 0.5
+            to_page = np.asarray(cv2.getPerspectiveTransform(centre_line, on_page), np.float64)
+            seen = _marks_seen(bold, cv2.getPerspectiveTransform(centre_line, corners), layout)
             for side in layout.side_names:
-                agreement = _marks_agree(bold, to_small, layout, side)
-                poses.append(Pose(side, to_page @ to_small, factor * corners, agreement))
-    return sorted(poses, key=lambda pose: -pose.marks_agree)
+                poses.append(Pose(side, to_page, on_page, len(seen ^ set(layout.marks(side)))))
+    return sorted(poses, key=lambda pose: pose.wrong_marks)
 
 
-def shrink(grey: NDArray[np.uint8], factor: int) -> NDArray[np.uint8]:
-    height, width = (size // factor for size in grey.shape)
-    whole = grey[: height * factor, : width * factor]
-    return np.asarray(cv2.resize(whole, (width, height), interpolation=cv2.INTER_AREA), np.uint8)
-
-
-def shrinking(factor: int) -> NDArray[np.float64]:
-    """The homography from an image's pixels to those that `shrink` gives."""
-    shift = (1 / factor - 1) / 2
-    return np.array([[1 / factor, 0, shift], [0, 1 / factor, shift], [0, 0, 1]])
+def _frames(bold: NDArray[np.uint8]) -> list[Points]:
+    """The corners of each frame. Its inside and its outside are two outlines, and count once."""
+    frames: list[Points] = []
+    for outline in _outlines(bold):
+        reach = round(REACH_SHARE * cv2.arcLength(outline, True))
+        known = any(
+            np.abs(outline[:, None] - frame).max(axis=2).min(axis=1).max() < reach / 2 for frame in frames
+        )
+        if not known and (corners := _fit_edges(bold, outline, reach)) is not None:
+            frames.append(corners)
+    return frames
 
 
 def _outlines(bold: NDArray[np.uint8]) -> Iterator[Points]:
@@ -78,20 +79,19 @@ def _outlines(bold: NDArray[np.uint8]) -> Iterator[Points]:
             yield cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
 
 
-def _fit_edges(bold: NDArray[np.uint8], outline: Points) -> Points | None:
+def _fit_edges(bold: NDArray[np.uint8], outline: Points, reach: int) -> Points | None:
     """The corners of the frame's centre line, from a line fitted to each edge. A torn corner does no harm."""
-    reach = round(REACH_SHARE * cv2.arcLength(outline, True))
     offsets = np.arange(-reach, reach + 1)
     lines = []
     for start, end in zip(outline, np.roll(outline, -1, axis=0), strict=True):
-        along = start + np.linspace(0.04, 0.96, 40)[:, None] * (end - start)
+        along = start + np.linspace(0.04, 0.96, 24)[:, None] * (end - start)
         across = (end - start)[::-1] * (1, -1) / np.linalg.norm(end - start)
         hits = _sample(bold, along[:, None] + offsets[:, None] * across)
         found = hits.any(axis=1)
         if found.mean() < 0.4:
             return None
         middles = along[found] + (hits[found] @ offsets / hits[found].sum(axis=1))[:, None] * across
-        dx, dy, x, y = cv2.fitLine(middles.astype(np.float32), cv2.DIST_L1, 0, 0.01, 0.001).ravel()
+        dx, dy, x, y = cv2.fitLine(middles.astype(np.float32), cv2.DIST_HUBER, 0.5, 0.1, 0.002).ravel()
         lines.append((dy, -dx, dx * y - dy * x))
     crossings = np.cross(lines, np.roll(lines, 1, axis=0))
     if np.abs(crossings[:, 2]).min() < 0.3:  # Neighbouring edges are nearly parallel.
@@ -99,11 +99,11 @@ def _fit_edges(bold: NDArray[np.uint8], outline: Points) -> Points | None:
     return (crossings[:, :2] / crossings[:, 2:]).astype(np.float32)
 
 
-def _marks_agree(bold: NDArray[np.uint8], mm_to_pixels: Any, layout: Layout, side: str) -> float:
-    marks = sorted({mark for name in layout.side_names for mark in layout.marks(name)})
+def _marks_seen(bold: NDArray[np.uint8], mm_to_pixels: Any, layout: Layout) -> set[Rect]:
+    marks = [mark for side in layout.side_names for mark in layout.marks(side)]
     probes_mm = np.array([mark.grown(-min(mark[2:]) / 3).corners() for mark in marks])
     dark = _sample(bold, cv2.perspectiveTransform(probes_mm, mm_to_pixels)).mean(axis=1) > 0.5
-    return float(np.mean(dark == [mark in layout.marks(side) for mark in marks]))
+    return set(compress(marks, dark))
 
 
 def _sample(image: NDArray[np.uint8], points: Any) -> NDArray[np.uint8]:

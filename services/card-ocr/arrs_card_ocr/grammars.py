@@ -6,7 +6,8 @@ A path's weight is minus the logarithm of its prior probability. Blank boxes are
 import calendar
 import math
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from functools import cache, lru_cache
+from operator import getitem
 from typing import Any
 
 import numpy as np
@@ -25,37 +26,37 @@ TRAIN_LETTERS, TRAIN_LEADING_ZERO = (0.6, 0.2, 0.2), 0.02
 MIN_TRAIN_DIGITS = 3
 # Each box offers this many characters at most, so that the work does not grow with the lexicon...
 MAX_ARCS = 6
-# ...and none that is this much less likely than its best.
-BEAM = 1e-4
+# ...and none that is more than about 10,000 times less likely than its best.
+MAX_COST = 9
 
 Fst = Any
 
 
-@dataclass(frozen=True)
 class Grammar:
-    characters: str
-    """Those that its boxes can hold, with the blank."""
-    acceptor: Fst
+    def __init__(self, characters: str, acceptor: Fst) -> None:
+        self.allowed = np.isin(list(ALPHABET), list(characters + BLANK))
+        """The characters that its boxes can hold."""
+        self.choices = len(DIGITS if DIGITS in characters else characters)
+        """How many of them a box usually chooses from."""
+        self._acceptor = acceptor.arcsort()
+        self.prior = lru_cache(maxsize=4096)(self._prior)
 
     def best(self, likelihoods: Floats, count: int) -> dict[str, float]:
         """The likeliest texts with their priors, from each box's likelihood of each character."""
-        paths = pynini.shortestpath(pynini.compose(_lattice(likelihoods), self.acceptor), nshortest=count)
-        # Taking the boxes' weights off again is quicker than looking each text up.
+        costs = _arc_costs(likelihoods)
+        paths = pynini.shortestpath(pynini.compose(_lattice(costs), self._acceptor), nshortest=count).paths()
+        # Taking the boxes' costs off again is quicker than looking each text up.
         return {
-            text: math.exp(-float(weight)) / likelihood(likelihoods, text)
-            for text, _, weight in paths.paths().items()
+            text: math.exp(sum(map(getitem, costs, text)) - float(weight))
+            for text, _, weight in paths.items()
         }
 
-    def prior(self, text: str) -> float:
+    def _prior(self, text: str) -> float:
         """0 for a text that the grammar does not accept."""
-        path = pynini.compose(text, self.acceptor)
+        path = pynini.compose(text, self._acceptor)
         if not path.num_states():
             return 0
         return math.exp(-float(pynini.shortestdistance(path, reverse=True)[path.start()]))
-
-
-def likelihood(likelihoods: Floats, text: str) -> float:
-    return math.prod(likelihoods.item(box, ALPHABET.index(character)) for box, character in enumerate(text))
 
 
 def compile_grammars(lexicons: Lexicons, train_boxes: int, engine_boxes: int) -> dict[str, Grammar]:
@@ -69,7 +70,7 @@ def compile_grammars(lexicons: Lexicons, train_boxes: int, engine_boxes: int) ->
         "train": (DIGITS + LETTERS, _aligned(_mix(lexicons.trains, LISTED_TRAINS, _any_train(train_boxes)))),
         "digits": (DIGITS, _mix(engines, LISTED_ENGINES, any_engine)),
     }
-    return {kind: Grammar(characters + BLANK, fst.arcsort()) for kind, (characters, fst) in kinds.items()}
+    return {kind: Grammar(*parts) for kind, parts in kinds.items()}
 
 
 def _date() -> Fst:
@@ -114,13 +115,26 @@ def _numbers(numbers: Iterable[int]) -> list[str]:
     return [f"{number:02}" for number in numbers]
 
 
-def _lattice(likelihoods: Floats) -> Fst:
+def _arc_costs(likelihoods: Floats) -> list[dict[str, int]]:
+    """Each box's best characters. Costs only rank the paths, so whole numbers do, and arcs can be reused."""
+    costs = np.rint(np.log(likelihoods.max(axis=1, keepdims=True) / (likelihoods + 1e-30))).astype(int)
+    best = np.argsort(-likelihoods, kind="stable")[:, :MAX_ARCS].tolist()
+    return [
+        {ALPHABET[index]: box[index] for index in indexes if box[index] <= MAX_COST}
+        for box, indexes in zip(costs.tolist(), best, strict=True)
+    ]
+
+
+def _lattice(costs: list[dict[str, int]]) -> Fst:
     lattice = pynini.Fst()
-    lattice.add_states(len(likelihoods) + 1)
-    lattice.set_start(0).set_final(len(likelihoods))
-    for box, indexes in enumerate(np.argsort(-likelihoods, kind="stable")[:, :MAX_ARCS].tolist()):
-        for index in indexes:
-            if (chance := likelihoods.item(box, index)) > BEAM * likelihoods.item(box, indexes[0]):
-                label = ord(ALPHABET[index])
-                lattice.add_arc(box, pynini.Arc(label, label, -math.log(chance), box + 1))
+    lattice.add_states(len(costs) + 1)
+    lattice.set_start(0).set_final(len(costs))
+    for box, arcs in enumerate(costs):
+        for character, cost in arcs.items():
+            lattice.add_arc(box, _arc(character, cost, box + 1))
     return lattice
+
+
+@cache
+def _arc(character: str, cost: int, state: int) -> Any:
+    return pynini.Arc(ord(character), ord(character), cost, state)

@@ -32,5 +32,5 @@ def cut_boxes(ink: NDArray[np.uint8], left_px: int, top_px: int, count: int) -> 
     """The windows of `count` boxes side by side, as (count, rows, columns)."""
     height, width = WINDOW_SHAPE
     band = ink[top_px - MARGIN_Y_PX :][:height]
-    lefts = left_px - MARGIN_X_PX + BOX_WIDTH_PX * np.arange(count)
-    return np.stack([band[:, left : left + width] for left in lefts])
+    lefts = range(left_px - MARGIN_X_PX, left_px + (count - 1) * BOX_WIDTH_PX, BOX_WIDTH_PX)
+    return np.array([band[:, left : left + width] for left in lefts])

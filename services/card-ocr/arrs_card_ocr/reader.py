@@ -14,7 +14,7 @@ from arrs.v1.card_pb2 import CardReading, Field
 from arrs_card_ocr.correct import Corrector
 from arrs_card_ocr.lexicons import load_lexicons
 from arrs_card_ocr.model import load_model
-from arrs_card_ocr.recognise import Line, Use, is_bare, recognise
+from arrs_card_ocr.recognise import Line, Use, recognise
 from arrs_card_ocr.sides import CutRow, FoundSide, Page, area, png, sort_sides
 from arrs_card_ocr.verdict import doubt
 
@@ -80,9 +80,8 @@ class CardReader:
         for index, side in enumerate(sides):
             rows_before = index // len(self.layout.sides) * self.layout.rows
             for row in side.rows:
-                if not (row.number and is_bare(row.fields)):
-                    number = row.number and rows_before + row.number
-                    yield _Written(index, number, row, recognise(row.fields, self.model.network))
+                number = row.number and rows_before + row.number
+                yield _Written(index, number, row, recognise(row.fields, self.model.network))
 
     def _engine(self, headers: Sequence[_Written]) -> Field:
         """The first card's. A later card may leave it out, but must not name another."""

@@ -61,7 +61,7 @@ class Line:
 
 def is_bare(fields: Sequence[CutField]) -> bool:
     """A quick test that spares the network most empty rows."""
-    inked = sum(int(_has_ink(field.boxes).sum()) for field in fields)
+    inked = int(_has_ink(np.concatenate([field.boxes for field in fields])).sum())
     return inked < MIN_CHARACTERS and all(field.found for field in fields)
 
 

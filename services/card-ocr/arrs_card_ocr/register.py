@@ -1,16 +1,17 @@
 """Straightens each side of a card on a page, and cuts its boxes where their printed edges really are."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from arrs.layout import Layout, Rect, Slot
-from arrs_card_ocr.frame import Pose, find_poses, shrink, shrinking
+from arrs_card_ocr.frame import Pose, find_poses
 from arrs_card_ocr.ink import BOX_HEIGHT_PX, BOX_WIDTH_PX, cut_boxes, darkness
 
-# Curled paper and a phone's lens move a field by up to this share of a box's width: 2 mm on the built-in card.
+# Curled paper and a phone's lens move a field by up to a third of a box: 2 mm on the built-in card.
 MAX_SHIFT_PX = round(0.36 * BOX_WIDTH_PX)
 PAD_PX = 2 * MAX_SHIFT_PX
 # A printed line stands out from the paper beside it by about 150. This is the faintest that counts.
@@ -19,6 +20,8 @@ MIN_LINE = 16
 MIN_FOUND_SHARE = 0.6
 # The sides and turns of one frame.
 MAX_TRIES = 8
+
+Ints = NDArray[np.int64]
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,48 +45,18 @@ def find_sides(page: NDArray[np.uint8], layout: Layout) -> list[CutSide]:
     """The sides on an RGB page: none for another form, two for cards laid side by side on the glass."""
     grey = np.asarray(cv2.cvtColor(page, cv2.COLOR_RGB2GRAY), np.uint8)
     taken: list[tuple[Pose, CutSide]] = []
-    tried: list[Pose] = []
+    tries = 0
     for pose in find_poses(grey, layout):
         # Marks may be torn off or blotted, so a page with no side yet is tried in spite of them.
-        if len(tried) == MAX_TRIES + len(taken) or (taken and pose.marks_agree < 1):
+        if tries == MAX_TRIES + len(taken) or (taken and pose.wrong_marks):
             break
-        if any(_same(pose, other) for other in tried) or any(_overlap(pose, other) for other, _ in taken):
+        if any(cv2.intersectConvexConvex(pose.corners_px, other.corners_px)[0] > 0 for other, _ in taken):
             continue
-        tried.append(pose)
-        ink = darkness(_straighten(grey, pose, layout))
-        fields = [cut_field(ink, slot, layout) for slot in layout.slots(pose.side) if slot.boxes]
+        tries += 1
+        fields = _cut_fields(darkness(_straighten(grey, pose, layout)), pose.side, layout)
         if np.mean([field.found for field in fields]) >= MIN_FOUND_SHARE:
             taken.append((pose, CutSide(pose.side, pose.mm_to_pixels, fields)))
     return [side for _, side in sorted(taken, key=lambda pair: pair[0].corners_px.sum())]
-
-
-def cut_field(ink: NDArray[np.uint8], slot: Slot, layout: Layout) -> CutField:
-    px_per_mm = _px_per_mm(layout)
-    left, top = np.rint(PAD_PX + px_per_mm * slot.rect[:2]).astype(int).tolist()
-    width, reach = slot.boxes * BOX_WIDTH_PX, MAX_SHIFT_PX + 3
-    rows = ink[top - reach : top + BOX_HEIGHT_PX + reach, left : left + width]
-    dy, levels = _find_lines(rows.reshape(len(rows), slot.boxes, -1).mean(axis=2), BOX_HEIGHT_PX)
-    columns = ink[top + dy + 2 : top + dy + BOX_HEIGHT_PX - 2, left - reach : left + width + reach]
-    dx, uprights = _find_lines(columns.mean(axis=0)[:, None], BOX_WIDTH_PX)
-    x_mm, y_mm = (slot.rect[:2] + np.array([dx, dy]) / px_per_mm).tolist()
-    return CutField(
-        slot,
-        slot.rect._replace(x_mm=x_mm, y_mm=y_mm),
-        cut_boxes(ink, left + dx, top + dy, slot.boxes),
-        # Writing along a line hides it, so a few may be missing.
-        found=bool(levels.max(axis=0).min() > MIN_LINE and np.mean(uprights > MIN_LINE) >= 0.5)
-        and bool(levels.max(axis=1).min() > MIN_LINE),
-    )
-
-
-def _find_lines(profiles: NDArray[np.float64], pitch_px: int) -> tuple[int, NDArray[np.float64]]:
-    """The shift at which evenly spaced lines all show in some profiles, and how much each stands out."""
-    ridges = profiles[2:-3] + profiles[3:-2] - profiles[:-5] - profiles[5:]
-    shifts = np.arange(2 * MAX_SHIFT_PX + 1)
-    combs = ridges[shifts[:, None] + np.arange(0, len(ridges) - shifts[-1], pitch_px)]
-    # A sum of logarithms favours all lines faint over a few dark strokes.
-    best = int(np.log(combs.clip(MIN_LINE / 4)).sum(axis=(1, 2)).argmax())
-    return best - MAX_SHIFT_PX, combs[best]
 
 
 def _px_per_mm(layout: Layout) -> NDArray[np.float64]:
@@ -91,28 +64,69 @@ def _px_per_mm(layout: Layout) -> NDArray[np.float64]:
 
 
 def _straighten(grey: NDArray[np.uint8], pose: Pose, layout: Layout) -> NDArray[np.uint8]:
-    """The side at reading's scale. It is sampled twice as finely and averaged, so that no stroke is missed."""
+    """The side at reading's scale, with a border of `PAD_PX`."""
     px_per_mm = _px_per_mm(layout)
     size = np.ceil(px_per_mm * (layout.width_mm, layout.height_mm) + 2 * PAD_PX).astype(int)
-    step_mm, first_mm = 0.5 / px_per_mm, (0.25 - PAD_PX) / px_per_mm
-    to_mm = np.vstack([np.column_stack([np.diag(step_mm), first_mm]), (0, 0, 1)])
+    to_mm = np.vstack([np.column_stack([np.diag(1 / px_per_mm), (0.5 - PAD_PX) / px_per_mm]), (0, 0, 1)])
     page_px_per_mm = cv2.arcLength(pose.corners_px, True) / (2 * sum(layout.frame.rect_mm[2:]))
-    factor = max(1, int(page_px_per_mm / (1.4 * px_per_mm.max())))
-    fine = cv2.warpPerspective(
-        shrink(grey, factor),
-        shrinking(factor) @ pose.mm_to_pixels @ to_mm,
-        (2 * size).tolist(),
+    # Each sample is the mean of the pixels that it stands for, so that no thin stroke falls between two.
+    span = max(1, round(page_px_per_mm / px_per_mm.max()))
+    off_centre = 0.5 * (span % 2 == 0)
+    straight = cv2.warpPerspective(
+        cv2.blur(grey, (span, span)),
+        np.array([[1, 0, off_centre], [0, 1, off_centre], [0, 0, 1]]) @ pose.mm_to_pixels @ to_mm,
+        size.tolist(),
         flags=cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP,
         borderMode=cv2.BORDER_REPLICATE,
     )
-    return shrink(np.asarray(fine, np.uint8), 2)
+    return np.asarray(straight, np.uint8)
 
 
-def _same(pose: Pose, other: Pose) -> bool:
-    """The inside and the outside of one frame give the same poses."""
-    apart_px = np.abs(pose.corners_px - other.corners_px).max()
-    return pose.side == other.side and bool(apart_px < 0.002 * cv2.arcLength(pose.corners_px, True))
+def _cut_fields(ink: NDArray[np.uint8], side: str, layout: Layout) -> list[CutField]:
+    """Row by row. Fields with as many boxes are searched for together."""
+    slots = [slot for slot in layout.slots(side) if slot.boxes]
+    sums, px_per_mm = cv2.integral(ink), _px_per_mm(layout)
+    fields = []
+    for count in {slot.boxes for slot in slots}:
+        alike = [slot for slot in slots if slot.boxes == count]
+        expected = np.rint(PAD_PX + px_per_mm * [slot.rect[:2] for slot in alike]).astype(int)
+        shifts, found = _find_boxes(sums, *expected.T, count)
+        places = zip(
+            alike, (expected + shifts).tolist(), (shifts / px_per_mm).tolist(), found.tolist(), strict=True
+        )
+        for slot, (left, top), (dx_mm, dy_mm), seen in places:
+            rect = Rect(slot.rect.x_mm + dx_mm, slot.rect.y_mm + dy_mm, *slot.rect[2:])
+            fields.append(CutField(slot, rect, cut_boxes(ink, left, top, count), seen))
+    return sorted(fields, key=lambda field: (field.slot.row, field.slot.rect.x_mm))
 
 
-def _overlap(pose: Pose, other: Pose) -> bool:
-    return cv2.intersectConvexConvex(pose.corners_px, other.corners_px)[0] > 0
+def _find_boxes(sums: Any, lefts: Ints, tops: Ints, count: int) -> tuple[Ints, NDArray[np.bool_]]:
+    """Each field's shift (x, y), and whether its lines were seen. `sums` is the ink's integral image."""
+    reach, width = MAX_SHIFT_PX + 3, count * BOX_WIDTH_PX
+    ys, xs = np.arange(-reach, BOX_HEIGHT_PX + reach + 1), np.arange(0, width + 1, BOX_WIDTH_PX)
+    dy, levels = _find_lines(_means(sums, tops[:, None] + ys, lefts[:, None] + xs), BOX_HEIGHT_PX)
+    ys, xs = np.array([2, BOX_HEIGHT_PX - 2]), np.arange(-reach, width + reach + 1)
+    dx, uprights = _find_lines(_means(sums.T, lefts[:, None] + xs, (tops + dy)[:, None] + ys), BOX_WIDTH_PX)
+    # Writing beside a line hides it. So each box needs only its top or its bottom, and some uprights may lack.
+    found = (
+        levels.any(axis=1).all(axis=1),
+        levels.any(axis=2).all(axis=1),
+        uprights.mean(axis=(1, 2)) >= 0.5,
+    )
+    return np.column_stack([dx, dy]), np.logical_and.reduce(found)
+
+
+def _means(sums: Any, rows: Ints, columns: Ints) -> NDArray[np.float64]:
+    """For each field, the mean ink in the cells of a grid, from the grid's lines."""
+    totals = np.diff(np.diff(sums[rows[:, :, None], columns[:, None, :]], axis=1), axis=2)
+    return np.asarray(totals / (columns[0, 1] - columns[0, 0]))
+
+
+def _find_lines(profiles: NDArray[np.float64], pitch_px: int) -> tuple[Ints, NDArray[np.bool_]]:
+    """For each field, the shift at which evenly spaced lines show best in its profiles, and which of them do."""
+    ridges = profiles[:, 2:-3] + profiles[:, 3:-2] - profiles[:, :-5] - profiles[:, 5:]
+    shifts = np.arange(2 * MAX_SHIFT_PX + 1)
+    combs = ridges[:, shifts[:, None] + np.arange(0, ridges.shape[1] - shifts[-1], pitch_px)]
+    # A sum of logarithms favours all lines faint over a few dark strokes.
+    best = np.log(combs.clip(MIN_LINE / 4)).sum(axis=(2, 3)).argmax(axis=1)
+    return best - MAX_SHIFT_PX, combs[np.arange(len(best)), best] > MIN_LINE

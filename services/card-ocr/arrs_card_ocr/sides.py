@@ -13,6 +13,7 @@ from arrs.errors import InputError
 from arrs.journeys import ROW_FIELDS
 from arrs.layout import Layout, Rect
 from arrs.v1.card_pb2 import Area, Side
+from arrs_card_ocr.recognise import is_bare
 from arrs_card_ocr.register import CutField, CutSide, find_sides
 
 NAME_PX_PER_MM, NAME_MARGIN_MM = 8, 1.5
@@ -43,6 +44,7 @@ class FoundSide:
     label: str
     side: Side
     rows: list[CutRow]
+    """Its header, and those that are not plainly empty."""
 
 
 def sort_sides(pages: Iterable[Page], layout: Layout) -> list[list[FoundSide]]:
@@ -68,7 +70,7 @@ def area(side: int, rect: Rect) -> Area:
 
 
 def png(picture: NDArray[np.uint8]) -> bytes:
-    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2BGR))[1].tobytes()
+    return cv2.imencode(".png", cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))[1].tobytes()
 
 
 def _rows(cut_side: CutSide, side: Side, page: Page, layout: Layout) -> Iterator[CutRow]:
@@ -77,9 +79,10 @@ def _rows(cut_side: CutSide, side: Side, page: Page, layout: Layout) -> Iterator
         if number == 0:
             yield CutRow(0, list(fields), None, None)
         else:
-            picture = cut(page.pixels, side, area(0, names[number]), NAME_PX_PER_MM, NAME_MARGIN_MM)
             ordered = sorted(fields, key=lambda field: ROW_FIELDS.index(field.slot.name))
-            yield CutRow(number, ordered, names[number], picture)
+            if not is_bare(ordered):
+                picture = cut(page.pixels, side, area(0, names[number]), NAME_PX_PER_MM, NAME_MARGIN_MM)
+                yield CutRow(number, ordered, names[number], picture)
 
 
 def _check_whole(found: dict[str, list[FoundSide]]) -> None:

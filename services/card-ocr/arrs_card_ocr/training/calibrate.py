@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import minimize
 
-from arrs_card_ocr.alphabet import DIGITS, INDEX, LETTERS
+from arrs_card_ocr.alphabet import INDEX, rivals
 from arrs_card_ocr.hand import evidence, softmax
 from arrs_card_ocr.model import Calibration, Floats, Network
 from arrs_card_ocr.training.examples import Examples, join
@@ -30,10 +30,7 @@ def calibrate(network: Network, lines: Sequence[Examples]) -> Calibration:
             for e, line in zip(embeddings, lines, strict=True)
         ]
     )
-    # Nearly every box on a card is known to take a digit, or known to take a letter.
-    is_letter = np.isin(list(INDEX), list(LETTERS))
-    is_digit = np.isin(list(INDEX), list(DIGITS))
-    barred = np.where(np.where(is_letter[labels, None], is_digit, is_letter), -np.inf, 0)
+    barred = np.where(rivals(labels), 0, -np.inf)
     truth = np.eye(len(INDEX))[labels]
 
     def surprise(weights: Floats) -> tuple[float, Floats]:

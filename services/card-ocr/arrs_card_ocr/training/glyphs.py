@@ -44,7 +44,7 @@ class Glyphs:
 
     def split(self) -> tuple["Glyphs", "Glyphs"]:
         """Those to train on, and those of the held-out writers."""
-        held = (self.writer >= 0) & (self.writer % HOLD_OUT_EVERY == 2) & (self.file != "font")
+        held = held_out(self.writer) & (self.file != "font")
         return self.where(~held), self.where(held)
 
     def weights(self) -> NDArray[np.float64]:
@@ -55,14 +55,29 @@ class Glyphs:
         return np.asarray(by_file[file] / np.bincount(group)[group])
 
 
+def held_out(writers: NDArray[np.int64]) -> NDArray[np.bool_]:
+    return np.asarray((writers >= 0) & (writers % HOLD_OUT_EVERY == 2))
+
+
 def read_glyph_files(folder: Path) -> dict[str, GlyphFile]:
     """Every `*.npz` of a folder, by name."""
     files: dict[str, GlyphFile] = {}
     for path in sorted(folder.glob("*.npz")):
         try:
             with np.load(path) as file:
-                files[path.stem] = {name: file[name] for name in ("images", "labels", "writers")}
-        except (OSError, ValueError, KeyError, EOFError, BadZipFile) as error:
+                images, labels, writers = file["images"], file["labels"], file["writers"]
+            if (
+                images.ndim != 3
+                or images.dtype != np.uint8
+                or not images.shape[:1] == labels.shape == writers.shape
+            ):
+                raise ValueError("it needs 8-bit grey images, with a label and a writer for each")
+            files[path.stem] = {
+                "images": images,
+                "labels": labels.astype(str),
+                "writers": writers.astype(int),
+            }
+        except (OSError, ValueError, TypeError, KeyError, EOFError, BadZipFile) as error:
             raise InputError(
                 f"{path} is not a glyph file: {error}", "docs/model-card.md describes the format"
             ) from error
@@ -75,8 +90,9 @@ def prepare(files: Mapping[str, GlyphFile], per_character: int = 2500) -> Glyphs
     """Takes at most `per_character` glyphs of each character from each file, evenly spread."""
     parts = []
     for name, file in files.items():
+        inked = file["images"].any(axis=(1, 2))
         for character in DIGITS + LETTERS:
-            found = np.flatnonzero((file["labels"] == character) & file["images"].any(axis=(1, 2)))
+            found = np.flatnonzero((file["labels"] == character) & inked)
             if len(found):
                 taken = found[np.linspace(0, len(found) - 1, min(len(found), per_character), dtype=int)]
                 parts.append(_prepare(file["images"][taken], character, name, file["writers"][taken]))

@@ -142,7 +142,9 @@ def _print(
     lines = np.zeros(shape, np.uint8)
     thickness = rng.choice([1, 2, 2, 3])
     for start, count in zip(starts, counts, strict=True):
-        left, top = np.rint((start, TOP) + rng.normal(0, 1.2, 2).clip(-3, 3) - thickness / 2).astype(int)
+        left, top = np.rint(
+            np.array([start, TOP]) + rng.normal(0, 1.2, 2).clip(-3, 3) - thickness / 2
+        ).astype(int)
         for y in (top, top + HEIGHT):
             lines[y : y + thickness, left : left + count * WIDTH] = 255
         for x in range(left, left + count * WIDTH + 1, WIDTH):

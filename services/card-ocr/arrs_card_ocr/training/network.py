@@ -29,8 +29,8 @@ LABEL_SMOOTHING = 0.002
 SPOILT_WEIGHT = 0.25
 
 
-def fit_network(drill: Drill, boxes: int, seed: int, on_step: Callable[[float], None]) -> Network:
-    """Trains on `boxes` boxes, each seen once. `on_step` is told each batch's loss."""
+def fit_network(drill: Drill, boxes: int, seed: int, on_boxes: Callable[[int], None]) -> Network:
+    """Trains on `boxes` boxes, each seen once. `on_boxes` is told of each batch's size."""
     torch.manual_seed(seed)
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -51,7 +51,7 @@ def fit_network(drill: Drill, boxes: int, seed: int, on_step: Callable[[float], 
         adam.step()
         for weight, momentum in zip(inner, momenta, strict=True):
             _muon_step(weight, momentum, MUON_RATE * pace)
-        on_step(loss.item())
+        on_boxes(BATCH)
     return _export(net.eval())
 
 
