@@ -92,17 +92,18 @@ class System:
         """NATS and the five services by default. `card-ocr:2` is a further replica."""
         names = names or ("nats", *SERVICES)
         for name in names:
-            service, _, replica = name.partition(":")
-            ports = {"port": 0, "metrics_port": 0} if replica else {}
+            ports = {"port": 0, "metrics_port": 0} if ":" in name else {}
             env = os.environ | self.env | {f"ARRS_{k.upper()}": str(v) for k, v in (ports | settings).items()}
-            command = server_command(self.settings) if name == "nats" else [*ARRS, "serve", service]
             with (self.home / f"{name}.log").open("w") as log:
                 self.processes[name] = subprocess.Popen(
-                    command, env=env, stdout=log, stderr=log, start_new_session=True
+                    self.command(name), env=env, stdout=log, stderr=log, start_new_session=True
                 )
         for name in names:
             eventually(lambda name=name: self._has_started(name))
         return self
+
+    def command(self, name):
+        return server_command(self.settings) if name == "nats" else [*ARRS, "serve", name.partition(":")[0]]
 
     def kill(self, *names):
         """As a power cut would: the process and its sandbox, with no warning."""
@@ -175,4 +176,4 @@ class System:
 
     def _has_started(self, name):
         assert self.processes[name].poll() is None, self.log(name)
-        return ("Server is ready" if name == "nats" else '"serving"') in self.log(name)
+        return ("Server is ready" if name.startswith("nats") else '"serving"') in self.log(name)
