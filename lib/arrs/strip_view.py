@@ -11,6 +11,7 @@ from pathlib import Path
 
 import cv2
 import numpy as np
+import pyvips
 from numpy.typing import NDArray
 
 from arrs.images import decoding, open_image
@@ -24,7 +25,8 @@ Pixels = NDArray[np.uint8]
 MAX_HELD_PIXELS = 80_000_000
 # cv2.remap takes no side over 32,767 pixels, so a picture is made in blocks.
 BLOCK_COLUMNS = 2048
-NO_PAPER = 200
+BAND_PIXELS = 2_000_000
+NO_PAPER = 235
 # A time pen that moves this share of its scale between two samples flew back, or the train stood.
 JUMP_SHARE = 0.3
 # A pen's swing is drawn in steps of this share of its scale, so that it follows the arc.
@@ -36,6 +38,22 @@ def _edges(placement: Placement, x_mm: Floats) -> Floats:
     p = placement
     ties = ((p.top_column, p.top_row), (p.bottom_column, p.bottom_row))
     return np.array([[np.interp(x_mm, p.x_mm, values) for values in edge] for edge in ties])
+
+
+def _shrunk(image: pyvips.Image, shrink: int, *, by_columns: bool) -> Pixels:
+    """Band by band, which decodes each pixel once. On a wide scan, libvips's own shrink does not."""
+    pixels = np.empty((image.height // shrink, image.width // shrink, 3), np.uint8)
+    region = pyvips.Region.new(image)
+    lines = max(1, BAND_PIXELS // (shrink * (image.height if by_columns else image.width)))
+    for first in range(0, pixels.shape[by_columns], lines):
+        band = pixels[:, first : first + lines] if by_columns else pixels[first : first + lines]
+        left, top = (first * shrink, 0) if by_columns else (0, first * shrink)
+        rows, columns = band.shape[:2]
+        fetched = np.frombuffer(region.fetch(left, top, columns * shrink, rows * shrink), np.uint8)
+        band[:] = cv2.resize(
+            fetched.reshape(rows * shrink, -1, 3), (columns, rows), interpolation=cv2.INTER_AREA
+        )
+    return pixels
 
 
 @dataclass(frozen=True)
@@ -51,11 +69,17 @@ class _Piece:
     def decode(cls, path: Path, x_mm: Floats, edges: Floats, shrink: int) -> "_Piece":
         with decoding(path):
             image = open_image(path, sequential=True)
+            # A wide scan in tiles is read along the paper: one row of its tiles overfills libvips's cache.
+            if by_columns := bool(image.get_typeof("tile-width")) and image.width > image.height:
+                image = open_image(path)
             size = np.array([image.width, image.height])
             corner = (edges.min(axis=(0, 2)).astype(int) - shrink).clip(0, size - shrink)
             extent = (edges.max(axis=(0, 2)).astype(int) + 2 * shrink).clip(corner + shrink, size) - corner
-            image = image.crop(*corner.tolist(), *extent.tolist())
-            pixels = (image.shrink(shrink, shrink) if shrink > 1 else image).numpy()
+            pixels = _shrunk(
+                image.crop(*corner.tolist(), *(extent // shrink * shrink).tolist()),
+                shrink,
+                by_columns=by_columns,
+            )
         return cls(x_mm, (edges - corner[:, None] + 0.5) / shrink - 0.5, pixels)
 
     def sample(self, x_mm: Floats, share_down: Floats) -> Pixels:

@@ -8,6 +8,7 @@ from playwright.sync_api import sync_playwright
 
 from arrs_export.dossier import Verdict
 from arrs_export.report import charts
+from arrs_export.track import Track
 
 MARKUP = '"><script>document.title = "run"</script><img src=x>'
 
@@ -52,18 +53,19 @@ def test_unsure_things_are_marked(dossier, export):
     journey = dossier.journey
     journey.card.rows[1].arrival.sure = False
     journey.findings[0].time_uncertain = True
+    journey.timeline.uncertain[100:200] = [True] * 100
     journey.strip.doubts.add(from_mm=50, to_mm=60, reason="speed pen dry")
     text = (export(replace(dossier, strips=())) / "report.html").read_text()
     assert all(part in text for part in ("Row 2, arrival", "km 10.0 to 12.0 of the strip", "time uncertain"))
+    assert text.count('class="uncertain"') == 1
 
 
 def test_charts_cover_the_strip_and_keep_a_narrow_peak(dossier):
     samples = dossier.journey.strip.samples
     samples.speed_kmh[500] = 150
-    first, second = charts.panels(dossier.journey)
-    assert (first.from_km, first.to_km) == (0, second.from_km)
-    assert second.to_km == pytest.approx(dossier.journey.strip.length_km, abs=0.03)
+    first, second = charts.panels(dossier.journey, Track(dossier.journey))
+    assert (first.from_mm, first.to_mm, second.to_mm) == (0, second.from_mm, samples.mm[-1])
     for chart in (first.by_distance, first.by_time):
         y = np.array(re.findall(r",([\d.]+)", chart.speed), float)
         assert (y.min(), y.max()) == pytest.approx((charts.HEIGHT * (1 - 150 / 160), charts.HEIGHT), abs=0.1)
-    assert [round(seconds / 3600) for *_, seconds in second.by_time.shortened] == [3]
+    assert [round(seconds / 3600) for *_, seconds in second.by_time.axis.shortened] == [3]

@@ -21,11 +21,13 @@ def on_ink(picture, points_mm, from_mm, px_per_mm):
     return (red - green > 35).mean()
 
 
-@pytest.mark.parametrize(("turns", "dpi"), [(0, 150), (1, 150), (2, 150), (3, 300)])
-def test_curves_and_marks_fall_on_the_ink(tmp_path, turns, dpi):
+@pytest.mark.parametrize(
+    ("turns", "dpi", "suffix"), [(0, 150, "png"), (1, 150, "tif"), (2, 300, "tif"), (3, 300, "jpg")]
+)
+def test_curves_and_marks_fall_on_the_ink(tmp_path, turns, dpi, suffix):
     profile = random_profile(turns + 10)
     run = simulate(random_plan(turns, km=13), profile)
-    reading, scans = strip_reading(run), [tmp_path / "strip.png"]
+    reading, scans = strip_reading(run), [tmp_path / f"strip.{suffix}"]
     reading.placements.append(write_strip(scans[0], run, replace(CROOKED, quarter_turns=turns, dpi=dpi)))
     picture = strip_view.picture(scans, reading, profile, -30, 170, 5)
     assert picture.shape == (5 * profile.width_mm, 1000, 3)

@@ -26,7 +26,7 @@ WHITE, BLACK = (255, 255, 255), (0, 0, 0)
 ROW_MM = 500
 PX_PER_MM = 4
 # A longer strip is drawn smaller, to stay within this many pixels and within JPEG's height.
-MAX_PIXELS = 50_000_000
+MAX_PIXELS = 40_000_000
 MAX_HEIGHT = 65_000
 # Paper shown before the first sample and after the last, besides the pens' offsets.
 MARGIN_MM = 15
@@ -108,7 +108,9 @@ class Overlay:
             self._highlight(row)
             grey = cv2.cvtColor(view.picture(from_mm, from_mm + ROW_MM, scale), cv2.COLOR_RGB2GRAY)
             paper = pixels[above : above + len(grey)]
-            paper[:] = cv2.multiply(paper, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), scale=1 / 235)
+            paper[:] = cv2.multiply(
+                paper, cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), scale=1 / strip_view.NO_PAPER
+            )
             self._name_stations(row)
             self._annotate(row)
         picture = pyvips.Image.new_from_memory(image.data, image.shape[1], image.shape[0], 3, "uchar")

@@ -9,7 +9,7 @@ from arrs.v1.journey_pb2 import Finding, Journey
 from arrs_export.overlay import FINDING, reach_mm
 
 # Paper shown on each side of a finding, besides the pens' offsets.
-CONTEXT_MM = 35
+CONTEXT_MM = 55
 # A longer finding shows its start alone.
 LONGEST_MM = 200
 # Room above and below the paper for the bars that point at the finding.

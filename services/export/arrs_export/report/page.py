@@ -12,7 +12,7 @@ from arrs.journeys import ROW_FIELDS, review_items
 from arrs.results import unchecked_km
 from arrs.wording import Language
 from arrs_export.dossier import Dossier
-from arrs_export.report import charts
+from arrs_export.report import axes, charts
 from arrs_export.track import Track
 
 _TEMPLATES = Environment(
@@ -42,8 +42,8 @@ def render(dossier: Dossier, versions: Mapping[str, str], crops: Sequence[bytes]
         language=language,
         review_items=review_items(journey),
         unchecked_km=unchecked_km(journey),
-        panels=charts.panels(journey),
-        width=charts.WIDTH,
+        panels=charts.panels(journey, track),
+        width=axes.WIDTH,
         height=charts.HEIGHT,
         row_fields=ROW_FIELDS,
         crops=[_embedded(crop, "jpeg") for crop in crops],
