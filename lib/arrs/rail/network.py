@@ -60,7 +60,7 @@ class Route:
 
 
 class Network:
-    """A graph whose nodes are points of lines, and one hub for each station, which ties its points together."""
+    """A graph of points of lines. Each station has a further node, its hub, which ties its points."""
 
     def __init__(self, reference: Reference) -> None:
         self._stations = reference.stations
@@ -73,9 +73,20 @@ class Network:
             if junction.line != junction.other_line:
                 self._tie(junction[:2], junction[2:4], junction.slack_km)
         self._points = [node if isinstance(node, tuple) else None for node in self._nodes]
+        self._pks_km = [point[1] if point else math.nan for point in self._points]
         self._graph, self._along, self._minutes = self._connect(reference.line_limits)
         self._tree = lru_cache(256)(self._quickest_tree)
         self.routes = lru_cache(4096)(self._routes)
+
+    def stations_at(self, origin: str, least_km: float, most_km: float) -> list[str]:
+        """Those that lie that far away on one of the origin's own lines."""
+        return [
+            self._trigrammes[node]
+            for line, start in self._on_lines.get(origin, {}).items()
+            for node in self._along[line]
+            if node in self._trigrammes
+            and least_km <= abs(self._pks_km[node] - self._pks_km[start]) <= most_km
+        ]
 
     def _routes(self, origin: str, destination: str) -> dict[Route, float]:
         """The routes that a train may take, likeliest first, with probabilities that sum to 1."""

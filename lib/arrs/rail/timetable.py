@@ -1,9 +1,9 @@
 """Timetabled trips. A national timetable stays in flat arrays; a train's trips are made when asked for."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from datetime import date
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,6 +27,10 @@ class Trip:
     """Those at stations with a trigramme."""
     days: frozenset[int]
     """Its service days, as ordinals."""
+
+    @cached_property
+    def stations(self) -> tuple[str, ...]:
+        return tuple(call.station for call in self.calls)
 
     def runs_on(self, day: date) -> bool:
         """Whether `day` is a service day. A call at 24:00 or later falls on the day after."""
@@ -76,7 +80,12 @@ class Timetable:
             return None
         return Period(date.fromordinal(self.days.min()), date.fromordinal(self.days.max() + 1))
 
-    def trips(self, train: str) -> tuple[Trip, ...]:
+    @cached_property
+    def trips(self) -> Callable[[str], tuple[Trip, ...]]:
+        """Gives a train's trips."""
+        return lru_cache(4096)(self._trips)
+
+    def _trips(self, train: str) -> tuple[Trip, ...]:
         if train not in self.trains:
             return ()
         index = np.searchsorted(self.train_numbers, train)

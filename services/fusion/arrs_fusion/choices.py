@@ -1,9 +1,11 @@
 """What each field of a row can be: the reader's alternatives, and what the other rows suggest."""
 
 import re
+import string
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime, timedelta
+from functools import lru_cache
 
 from arrs.rail import Reference
 from arrs.v1.card_pb2 import CardReading, Field
@@ -15,9 +17,16 @@ OTHER = ""
 # However clear a field is, the driver may have written the wrong thing.
 SLIP = 1e-3
 MIN_PROBABILITY = 1e-5
+# Routing is the costly step. A station less likely than this is left to OTHER, whose chance is far higher.
+MIN_STATION_PROBABILITY = 2e-4
 MAX_ALTERNATIVES = 6
 # A station that is this likely to be none of its alternatives is also looked for in the timetable.
 ILLEGIBLE = 0.05
+# A doubtful train is tried with the calls of each listed train that looks like it. That costs little if
+# the number is wrong: a call is placed only where the engine did stop at that station.
+LOOK_ALIKE = 0.3
+# The chance that a misread trigramme is one given station with none, one or two of the same letters.
+KEPT_LETTERS = (0.03, 0.1, 0.3)
 
 Choices = dict[str, float]
 """Probabilities by text, likeliest first."""
@@ -48,12 +57,12 @@ def card_choices(card: CardReading, pins: Sequence[Pin], reference: Reference) -
             text for other in card.rows[max(index - 1, 0) : index] for text in _likely(other.destination)
         ]
         after = [text for other in card.rows[index + 1 : index + 2] for text in _likely(other.origin)]
-        calls = [call.station for trip in reference.trips(row.train.text)[:1] for call in trip.calls]
+        calls = [station for trip in reference.trips(row.train.text)[:1] for station in trip.stations]
         rows.append(
             RowChoices(
                 row=row.row,
                 date=_dates(row.date, days[:index], days[index], days[index + 1 :]),
-                train=_written(row.train),
+                train=_trains(row.train, reference),
                 origin=_stations(row.origin, before + pinned, calls),
                 departure=_times(row.departure),
                 destination=_stations(row.destination, after + pinned, calls),
@@ -64,6 +73,17 @@ def card_choices(card: CardReading, pins: Sequence[Pin], reference: Reference) -
     return rows
 
 
+def with_offers(choices: Choices, written: str, stations: Iterable[str]) -> Choices:
+    """Adds stations that were not read: the more like the writing, the likelier."""
+    offers = [
+        (station, choices[OTHER] * KEPT_LETTERS[min(sum(map(str.__eq__, station, written)), 2)])
+        for station in stations
+        if OTHER in choices
+    ]
+    return _merged(choices, offers)
+
+
+@lru_cache(4096)
 def parse_date(text: str) -> date | None:
     try:
         return datetime.strptime(text, "%d%m%y").date() if len(text) == len("DDMMYY") else None
@@ -88,6 +108,16 @@ def _rest(choices: Choices) -> float:
     return max(1 - sum(choices.values()), SLIP)
 
 
+def _trains(field: Field, reference: Reference) -> Choices:
+    choices, text = _written(field), field.text
+    if field.sure or field.confirmed:
+        return choices
+    alike = [text[:at] + digit + text[at + 1 :] for at in range(len(text)) for digit in string.digits]
+    return _merged(
+        choices, [(train, LOOK_ALIKE) for train in (*choices, *alike) if train in reference.trains]
+    )
+
+
 def _times(field: Field) -> Choices:
     """Even a confirmed time can be one that the driver got wrong."""
     choices = {text: probability for text, probability in _written(field).items() if _TIME.fullmatch(text)}
@@ -95,7 +125,7 @@ def _times(field: Field) -> Choices:
 
 
 def _stations(field: Field, suggested: list[str], timetabled: list[str]) -> Choices:
-    choices = _written(field)
+    choices = {text: p for text, p in _written(field).items() if p >= MIN_STATION_PROBABILITY}
     if field.confirmed and choices:
         return choices
     rest = _rest(choices)

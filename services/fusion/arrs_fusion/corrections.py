@@ -12,8 +12,9 @@ from arrs_fusion.search import Belief, Hypothesis
 from arrs_fusion.times import local
 
 # A doubtful field becomes sure above the first; a sure one stays so above the second.
-SETTLED, STILL_SURE = 0.995, 0.9
+SETTLED, STILL_SURE = 0.99, 0.9
 
+_CLOSE_ODDS = ("", CardReason.AMBIGUOUS, CardReason.AGAINST_CONTEXT)
 _TEXTS: dict[str, Callable[[Hypothesis], str]] = {
     "date": lambda hypothesis: hypothesis.timing.date,
     "origin": lambda hypothesis: hypothesis.course.stations[0],
@@ -45,11 +46,11 @@ def correct_row(row: Row, choices: RowChoices, belief: Belief, placed: Placed) -
 
 
 def _correct(field: Field, fused: dict[str, float], chosen: str, offers: dict[str, float]) -> None:
-    was_read = chosen in (alternative.text for alternative in field.alternatives)
-    contradicted = field.sure or (bool(field.text) and not was_read)
-    text = max(fused, key=fused.__getitem__) if chosen != OTHER else field.text
-    settled = was_read and not field.sure and fused[text] >= SETTLED
-    if contradicted and fused.get(field.text, 0) < STILL_SURE:
+    """A field that is empty stays so, and one that is spoilt or impossible stays unsure."""
+    text = max(fused, key=fused.__getitem__) if field.text and chosen != OTHER else field.text
+    was_read = text in (alternative.text for alternative in field.alternatives)
+    settled = field.reason in _CLOSE_ODDS and was_read and not field.sure and fused.get(text, 0) >= SETTLED
+    if field.reason in _CLOSE_ODDS and (field.sure or chosen == OTHER or not was_read):
         field.reason = JourneyReason.STRIP_DISAGREES
     field.reason = "" if settled else field.reason or CardReason.AMBIGUOUS
     # What the card seemed to say stays on offer.

@@ -10,9 +10,7 @@ from arrs.rail import Reference
 from arrs.rail.network import Network, Route
 from arrs_fusion.choices import OTHER, RowChoices, parse_date
 
-MIN_ENDS_PROBABILITY = 1e-6
-MAX_ENDS = 16
-MIN_TRAIN_PROBABILITY = 0.01
+MIN_ENDS_SHARE, MAX_ENDS = 1e-5, 16
 # A listed train keeps to its trip for another day, or to no trip at all, this often.
 OTHER_DAY, OFF_TIMETABLE = 0.1, 0.03
 MAX_CALL_LISTS = 4
@@ -47,11 +45,10 @@ def row_courses(row: RowChoices, reference: Reference, network: Network) -> list
     ends = [
         (p * q, origin, destination)
         for (origin, p), (destination, q) in product(row.origin.items(), row.destination.items())
-        if p * q >= MIN_ENDS_PROBABILITY
     ]
     ends.sort(reverse=True)
     trips = _trips(row, reference)
-    known = [end for end in ends if OTHER not in end][:MAX_ENDS]
+    known = [end for end in ends if OTHER not in end and end[0] >= MIN_ENDS_SHARE * ends[0][0]][:MAX_ENDS]
     courses = [
         Course(stations, routes, probability * calls_share * routes_share)
         for probability, origin, destination in known
@@ -83,13 +80,8 @@ def _trips(row: RowChoices, reference: Reference) -> list[tuple[str, tuple[str, 
     day = parse_date(next(iter(row.date), ""))
     days = (day, day - timedelta(1)) if day else ()
     return [
-        (
-            train,
-            tuple(call.station for call in trip.calls),
-            p * (1 if any(map(trip.runs_on, days)) else OTHER_DAY),
-        )
-        for train, p in row.train.items()
-        if p >= MIN_TRAIN_PROBABILITY
+        (train, trip.stations, probability * (1 if any(map(trip.runs_on, days)) else OTHER_DAY))
+        for train, probability in row.train.items()
         for trip in reference.trips(train)
     ]
 
@@ -104,7 +96,7 @@ def _call_lists(
             shares[calls] = max(probability, shares.get(calls, 0))
             listed.add(train)
     shares = dict(sorted(shares.items(), key=lambda share: -share[1])[:MAX_CALL_LISTS])
-    unlisted = max(1 - sum(row.train[train] for train in sorted(listed)), OFF_TIMETABLE)
+    unlisted = OFF_TIMETABLE + sum(p for train, p in row.train.items() if train not in listed) + (not listed)
     shares[origin, destination] = shares.get((origin, destination), 0) + unlisted
     total = sum(shares.values())
     return {calls: share / total for calls, share in shares.items()}

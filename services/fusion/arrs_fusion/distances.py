@@ -26,6 +26,8 @@ MAX_ERRORS = 12
 STOP_EVERY_KM = 25
 # A hidden stop is real this often, and a timetabled call is not made, or leaves no trace, this often.
 HIDDEN_STOP, MISSED_CALL = 0.02, 0.01
+# Any train stops at stations, so a stop where a call is due is only this much evidence for the course.
+MAX_CALL_WEIGHT = 5
 # The card's two times give the running time to within this.
 DURATION_ERROR_S = 300
 
@@ -74,6 +76,13 @@ def distance_weight(error_km: Floats, variance_km2: Floats | float) -> Floats:
 
 def variance_km2(length_km: float, slack_km2: Floats | float) -> Floats | float:
     return PLATFORM_KM**2 + (SCALE_SHARE * length_km) ** 2 + slack_km2
+
+
+def standard_errors(course: Course, stops: Stops, first: Indices, last: Indices, wear: float) -> Floats:
+    """How far the distance run is from the course's length."""
+    slack_km2 = course.stations_slack_km2[-1] + stops.slack_km2[last] - stops.slack_km2[first]
+    error_km = stops.km[last] - stops.km[first] - course.length_km * wear
+    return np.asarray(np.abs(error_km) / np.sqrt(variance_km2(course.length_km, slack_km2.clip(0))))
 
 
 def expected_calls(course: Course, stops: Stops, first: Indices, last: Indices) -> tuple[Floats, Floats]:
@@ -146,5 +155,7 @@ def _weigh(course: Course, stops: Stops, first: Indices, last: Indices) -> Float
         between = (around > first[:, None]) & (around < last[:, None])
         found = stop_weights(stops, around.clip(0, len(stops.km) - 1), expected_km, variance) * between
         on_paper = (expected_km > stops.km[0]) & (expected_km < stops.km[-1])
-        weight *= np.where(on_paper, MISSED_CALL + found.sum(axis=0), 1).prod(axis=1)[:, None]
+        weight *= np.where(on_paper, found.sum(axis=0).clip(MISSED_CALL, MAX_CALL_WEIGHT), 1).prod(axis=1)[
+            :, None
+        ]
     return weight

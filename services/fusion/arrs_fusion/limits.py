@@ -19,7 +19,7 @@ from arrs_fusion.trace import Trace
 
 @dataclass
 class Band:
-    """What is known of the limit at some samples. Where `least_kmh` is 0, it could be anything up to `kmh`."""
+    """What is known of the limit at some samples: it lies from `least_kmh` to `kmh`."""
 
     kmh: Floats
     """The limit is surely no higher: this is the one that is applied. Infinite if there is none."""

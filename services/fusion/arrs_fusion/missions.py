@@ -10,16 +10,20 @@ import numpy as np
 from arrs.rail import Reference
 from arrs.reasons import JourneyReason
 from arrs.v1.card_pb2 import Row
-from arrs.v1.strip_pb2 import Doubt
+from arrs_fusion.arrays import Floats
 from arrs_fusion.choices import OTHER, RowChoices
 from arrs_fusion.courses import timetabled_calls
-from arrs_fusion.distances import MISSED_CALL, expected_calls, stop_weights
-from arrs_fusion.gaps import Gaps
+from arrs_fusion.distances import MISSED_CALL, WEARS, expected_calls, standard_errors, stop_weights
+from arrs_fusion.recording import Recording
 from arrs_fusion.search import Belief, Hypothesis
-from arrs_fusion.stops import CLOCK_WRONG, Stops
+from arrs_fusion.stops import CLOCK_WRONG
 
 SURE = 0.99
 SAME_TIME_S = 45
+# A distance that is further out than this is not sure, even if nothing fits better.
+MAX_STANDARD_ERRORS = 3
+# Nor is one that a neighbouring stop fits better by this much.
+TIE_STANDARD_ERRORS = 0.7
 # A doubt about the clock this near a mission's end is a doubt about its time.
 DOUBT_MARGIN_MM = 0.3
 
@@ -37,30 +41,33 @@ class Placed:
     time_reason: JourneyReason | None
     fit: float
     """1 if both its distance and its times match the strip, less if not."""
+    off_strip: bool
+    """It starts or ends beyond the paper."""
 
     @property
     def reason(self) -> JourneyReason | None:
-        partial = JourneyReason.OFF_STRIP if self.calls_off_strip else None
-        return partial or self.place_reason or self.call_reason or self.time_reason
+        return (
+            JourneyReason.OFF_STRIP
+            if self.off_strip
+            else self.place_reason or self.call_reason or self.time_reason
+        )
 
-    calls_off_strip: bool = False
 
-
-@dataclass(frozen=True)
 class Judge:
-    stops: Stops
-    gaps: Gaps
-    doubts: Sequence[Doubt]
-    reference: Reference
+    def __init__(self, recording: Recording, reference: Reference, wear: Floats) -> None:
+        self.stops, self.gaps, self.doubts = recording.stops, recording.gaps, recording.strip.doubts
+        self.reference, self.wear = reference, float(wear @ WEARS)
 
-    def placed(self, rows: Sequence[tuple[Row, RowChoices, Belief]]) -> list[Placed]:
-        missions = [self._judge(*row, row[2].best) for row in rows if row[2].best]
-        for index, (before, after) in enumerate(pairwise(mission.best for mission in list(missions))):
+    def judge(self, rows: Sequence[tuple[Row, RowChoices, Belief]]) -> list[Placed | None]:
+        """None for a row that is not on the strip."""
+        missions = {index: self._judge(*row, row[2].best) for index, row in enumerate(rows) if row[2].best}
+        for pair in pairwise(list(missions)):
+            before, after = (missions[index].best for index in pair)
             wait_s = np.array(after.departure_s - before.arrival_s)
             if self.gaps.clashes(np.array(before.last), np.array(after.first), wait_s):
-                for clashing in (index, index + 1):
-                    missions[clashing] = replace(missions[clashing], time_reason=JourneyReason.OUT_OF_ORDER)
-        return missions
+                for index in pair:
+                    missions[index] = replace(missions[index], time_reason=JourneyReason.OUT_OF_ORDER)
+        return [missions.get(index) for index in range(len(rows))]
 
     def _judge(self, written: Row, row: RowChoices, belief: Belief, best: Hypothesis) -> Placed:
         pins = {self.stops.nearest(pin.mm): pin.station for pin in row.pins}
@@ -77,7 +84,7 @@ class Judge:
             call_reason=self._call_reason(written, best, calls, calls_sure, pins),
             time_reason=self._time_reason(written, best, same_time),
             fit=max(1 - misfits / 2, 0),
-            calls_off_strip=bool(self.stops.open_end[[best.first, best.last]].any()),
+            off_strip=bool(self.stops.open_end[[best.first, best.last]].any()),
         )
 
     def _calls(self, best: Hypothesis, pins: dict[int, str]) -> tuple[list[tuple[str, int]], bool]:
@@ -106,16 +113,23 @@ class Judge:
         ends = ((written.origin, origin, best.first), (written.destination, destination, best.last))
         if any(field.sure and field.text != station and stop not in pins for field, station, stop in ends):
             return JourneyReason.FIELD_OVERTURNED
-        return JourneyReason.PLACE_UNSURE if probability < SURE else None
+        return None if probability >= SURE and self._fits_best(best) else JourneyReason.PLACE_UNSURE
+
+    def _fits_best(self, best: Hypothesis) -> bool:
+        """By distance alone, so that a wrong time cannot draw an end on to a shunting stop nearby."""
+        if self.stops.open_end[[best.first, best.last]].any():
+            return True
+        first = (best.first + np.array([0, -1, 1, 0, 0])).clip(0, best.last)
+        last = (best.last + np.array([0, 0, 0, -1, 1])).clip(0, len(self.stops.km) - 1)
+        errors = standard_errors(best.course, self.stops, first, last, self.wear)
+        return bool(errors[0] <= min(MAX_STANDARD_ERRORS, errors.min() + TIE_STANDARD_ERRORS))
 
     def _call_reason(
         self, written: Row, best: Hypothesis, calls: list[tuple[str, int]], sure: bool, pins: dict[int, str]
     ) -> JourneyReason | None:
         if any(self.stops.hidden[stop] and stop not in pins for _, stop in calls):
             return JourneyReason.STOP_UNSEEN
-        trips = (
-            tuple(call.station for call in trip.calls) for trip in self.reference.trips(written.train.text)
-        )
+        trips = (trip.stations for trip in self.reference.trips(written.train.text))
         due = [part for trip in trips if (part := timetabled_calls(trip, calls[0][0], calls[-1][0]))]
         made = {station for station, _ in calls}
         if due and not any(made.issuperset(part) for part in due):

@@ -22,6 +22,8 @@ from arrs_fusion.times import Timing, row_timings, weigh_times
 
 # The chance that a card belongs to another strip.
 OTHER_STRIP = 3e-3
+# A depot's engines run the same lines, so a distance that matches is this much weaker evidence against that.
+SAME_LINES = 20
 # The chance that a row is not on this strip: amid the running, beyond a standstill at the paper's end,
 # beyond an open end, and though a person has pinned it.
 ABSENT, BEYOND_THE_END, BEYOND_AN_OPEN_END, ABSENT_THOUGH_PINNED = 3e-3, 0.03, 0.9, 1e-30
@@ -31,6 +33,7 @@ ANYWHERE = "*"
 # Widths of the beam.
 MAX_LAYINGS, MAX_HYPOTHESES, MAX_STATES, LEAST_SHARE = 80, 120, 60, 1e-10
 MAX_DURATIONS = 3
+NEGLIGIBLE = 1e-6
 
 
 class Hypothesis(NamedTuple):
@@ -72,17 +75,48 @@ class _States:
 
 
 @dataclass(frozen=True)
+class _Candidates:
+    """A row's hypotheses, as arrays."""
+
+    courses: list[Course]
+    timings: list[Timing]
+    course: Indices
+    timing: Indices
+    first: Indices
+    last: Indices
+    departure_s: Floats
+    arrival_s: Floats
+    weight: Floats
+    """Shape (hypotheses, wears)."""
+
+    def hypothesis(self, index: int) -> Hypothesis | None:
+        """The indices beyond the last stand for the row not being on the strip."""
+        if index >= len(self.course):
+            return None
+        course, timing = self.courses[self.course[index]], self.timings[self.timing[index]]
+        values = (self.first, self.last, self.departure_s, self.arrival_s)
+        return Hypothesis(course, timing, *(array.item(index) for array in values))
+
+    def stations(self, end: int) -> NDArray[np.str_]:
+        return np.array([course.stations[end] for course in self.courses], str)[self.course]
+
+
+@dataclass(frozen=True)
 class _Step:
     """From the states before a row to those after it."""
 
-    hypotheses: list[Hypothesis | None]
-    """For each state after; None where the row is not on the strip."""
+    candidates: _Candidates
+    candidate: Indices
+    """For each state after."""
     transition: Floats
     """Shape (states before, states after)."""
     weight: Floats
     """Shape (states after, wears)."""
     states: _States
     log_scale: float
+
+    def hypothesis(self, state: int) -> Hypothesis | None:
+        return self.candidates.hypothesis(self.candidate[state])
 
 
 def place_rows(rows: Sequence[tuple[RowChoices, list[Course]]], stops: Stops, gaps: Gaps) -> Outcome:
@@ -94,74 +128,85 @@ def place_rows(rows: Sequence[tuple[RowChoices, list[Course]]], stops: Stops, ga
 
     backward = gaps.weight(states.stop, np.array([len(stops.km) - 1]))[:, None] * np.ones(len(WEARS))
     wear = (states.forward * backward).sum(axis=0)
+    beliefs = _beliefs(steps, backward, wear)
+    measured = sum(bool(belief.best and belief.best.course.routes) for belief in beliefs)
     log_odds = math.log(wear.sum() / OTHER_STRIP) + sum(step.log_scale for step in steps)
-    # A person who pins a station has matched the card to the strip.
-    other_strip = 0 if any(row.pins for row, _ in rows) else float(np.exp(-np.logaddexp(0, log_odds)))
-    beliefs, onward, along = [], backward[:, 0], wear / wear.sum()
+    other_strip = float(np.exp(-np.logaddexp(0, log_odds - measured * math.log(SAME_LINES))))
+    if any(row.pins for row, _ in rows):
+        # A person who pins a station has matched the card to the strip.
+        other_strip = 0
+    beliefs = [Belief(b.best, [(h, p * (1 - other_strip)) for h, p in b.hypotheses]) for b in beliefs]
+    return Outcome(beliefs, wear / wear.sum(), other_strip)
+
+
+def _beliefs(steps: list[_Step], backward: Floats, wear: Floats) -> list[Belief]:
+    """The backward pass. Each row's best is the one that leads best to the next row's."""
+    beliefs, onward = [], backward[:, 0]
     for step in reversed(steps):
         joint = (step.states.forward * backward).sum(axis=1)
-        probabilities = (joint * (1 - other_strip) / joint.sum()).tolist()
-        chosen = int(np.argmax(step.states.forward @ along * onward))
-        placed = [(h, p) for h, p in zip(step.hypotheses, probabilities, strict=True) if h]
-        beliefs.append(Belief(step.hypotheses[chosen], placed))
+        joint /= joint.sum()
+        chosen = int(np.argmax(step.states.forward @ wear * onward))
+        likely = (
+            (step.hypothesis(state), joint.item(state))
+            for state in np.flatnonzero(joint > NEGLIGIBLE).tolist()
+        )
+        beliefs.append(Belief(step.hypothesis(chosen), [(h, p) for h, p in likely if h]))
         backward, onward = step.transition @ (step.weight * backward), step.transition[:, chosen]
         backward /= backward.max()
-    return Outcome(beliefs[::-1], along, other_strip)
+    return beliefs[::-1]
 
 
 def _step(before: _States, row: RowChoices, courses: list[Course], stops: Stops, gaps: Gaps) -> _Step:
     reach = gaps.weight(before.stop[:, None], np.arange(len(stops.km)))
-    hypotheses, weight = _hypotheses(row, courses, stops, reach.T @ before.forward)
-    first, last = (np.array([h[column] for h in hypotheses], np.intp) for column in (2, 3))
-    departure_s, arrival_s = (np.array([h[column] for h in hypotheses], float) for column in (4, 5))
-    origin, destination = (np.array([h.course.stations[end] for h in hypotheses], str) for end in (0, -1))
+    candidates = _candidates(row, courses, stops, reach.T @ before.forward)
+    first, origin = candidates.first, candidates.stations(0)
 
     start, station = before.stop[:, None], before.station[:, None]
     same = np.where(
         station == OTHER, BOTH_UNREAD * (origin == OTHER), (station == origin) | (station == ANYWHERE)
     )
     transition = reach[:, first] * np.maximum(same, gaps.jump_weight(start, first))
-    transition *= gaps.wait_weight(start, first, departure_s - before.arrival_s[:, None])
+    transition *= gaps.wait_weight(start, first, candidates.departure_s - before.arrival_s[:, None])
 
     # A row that is not on the strip leaves the engine where it was.
     count = len(before.stop)
     transition = np.hstack([transition, np.diag(_absence(before.stop, row, stops))])
-    weight = np.vstack([weight, np.ones((count, len(WEARS)))])
+    weight = np.vstack([candidates.weight, np.ones((count, len(WEARS)))])
     forward = (transition.T @ before.forward) * weight
     kept = strongest(forward.sum(axis=1), MAX_STATES, LEAST_SHARE)
     scale = forward[kept].sum()
     after = _States(
-        np.append(last, before.stop)[kept],
-        np.append(destination, np.full(count, ANYWHERE))[kept],
-        np.append(arrival_s, before.arrival_s)[kept],
+        np.append(candidates.last, before.stop)[kept],
+        np.append(candidates.stations(-1), np.full(count, ANYWHERE))[kept],
+        np.append(candidates.arrival_s, before.arrival_s)[kept],
         forward[kept] / scale,
     )
-    named = [hypotheses[index] if index < len(hypotheses) else None for index in kept.tolist()]
-    return _Step(named, transition[:, kept], weight[kept] / scale, after, math.log(scale))
+    return _Step(candidates, kept, transition[:, kept], weight[kept] / scale, after, math.log(scale))
 
 
-def _hypotheses(
-    row: RowChoices, courses: list[Course], stops: Stops, entry: Floats
-) -> tuple[list[Hypothesis], Floats]:
-    """The row's most promising, and their weights by wear. `entry` weighs starting at each stop, by wear."""
+def _candidates(row: RowChoices, courses: list[Course], stops: Stops, entry: Floats) -> _Candidates:
+    """The row's most promising hypotheses. `entry` weighs starting at each stop, by wear."""
     timings = row_timings(row)
     durations_s = dict.fromkeys(t.arrival_s - t.departure_s for t in timings if t.arrival_s >= t.departure_s)
     layings = lay_courses(courses, stops, list(durations_s)[:MAX_DURATIONS], row.pins)
     promise = (layings.weight * entry[layings.first]).sum(axis=1)
     good = strongest(promise, MAX_LAYINGS * (1 + len(row.pins)), LEAST_SHARE)
-    timed = weigh_times(timings, stops, layings.first[good], layings.last[good])
-    best = strongest((promise[good, None] * timed.weight).ravel(), MAX_HYPOTHESES, LEAST_SHARE)
-    laying, timing = good[best // len(timings)], best % len(timings)
-    hypotheses = map(
-        Hypothesis,
-        [courses[index] for index in layings.course[laying].tolist()],
-        [timings[index] for index in timing.tolist()],
-        layings.first[laying].tolist(),
-        layings.last[laying].tolist(),
-        timed.departure_s.flat[best].tolist(),
-        timed.arrival_s.flat[best].tolist(),
+    pairs, pair = np.unique(layings.first[good] * len(stops.km) + layings.last[good], return_inverse=True)
+    timed = weigh_times(timings, stops, *np.divmod(pairs, len(stops.km)))
+    best = strongest((promise[good, None] * timed.weight[pair]).ravel(), MAX_HYPOTHESES, LEAST_SHARE)
+    among_good, timing = np.divmod(best, len(timings))
+    laying, cell = good[among_good], (pair[among_good], timing)
+    return _Candidates(
+        courses,
+        timings,
+        layings.course[laying],
+        timing,
+        layings.first[laying],
+        layings.last[laying],
+        timed.departure_s[cell],
+        timed.arrival_s[cell],
+        layings.weight[laying] * timed.weight[cell][:, None],
     )
-    return list(hypotheses), layings.weight[laying] * timed.weight.flat[best][:, None]
 
 
 def _absence(stop: Indices, row: RowChoices, stops: Stops) -> Floats:

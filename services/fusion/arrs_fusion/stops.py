@@ -14,10 +14,11 @@ import numpy as np
 from arrs.v1.strip_pb2 import StripReading
 from arrs_fusion.arrays import Floats, Mask, running_sum, runs, wrap
 from arrs_fusion.recorder import Fault
-from arrs_fusion.trace import Trace
+from arrs_fusion.trace import MIN_RUNNING_KMH, Trace
 
 # Two stops, or a stop and the paper's end, are the same place when this close.
 SAME_PLACE_MM = 1.0
+DRAWING_UP_MM = 0.4
 # A person's click, or a stop read again, lands within this of the stop.
 PIN_MM = 2.0
 # A missed stop leaves a dip in the speed, or a jump of the clock over a short way.
@@ -136,36 +137,49 @@ def _halts(strip: StripReading, trace: Trace, pins_mm: Sequence[float]) -> list[
         departure_s = (
             stop.departure_clock_s if stop.HasField("departure_clock_s") else guess.departure_clock_s
         )
-        halts.append(_Halt(stop.from_mm, stop.to_mm, arrival_s, departure_s))
+        halt = _Halt(stop.from_mm, stop.to_mm, arrival_s, departure_s)
+        if halts and _one_standstill(halts[-1], halt, strip, trace):
+            halt = halts.pop()._replace(to_mm=halt.to_mm, departure_clock_s=departure_s)
+        halts.append(halt)
 
     def add(halt: _Halt, apart_mm: float) -> None:
         if all(max(h.from_mm - halt.to_mm, halt.from_mm - h.to_mm) > apart_mm for h in halts):
             halts.append(halt)
 
-    for mm in pins_mm:
-        if trace.mm[0] <= mm <= trace.mm[-1]:
-            add(_halt_at(trace, mm, mm), PIN_MM)
+    for from_mm, to_mm in trace.unread_stops_mm:
+        add(_halt_at(trace, from_mm, to_mm)._replace(hidden=True), DRAWING_UP_MM)
     for end in (0, -1):
         halt, running = _halt_at(trace, trace.mm[end], trace.mm[end]), bool(trace.speed_kmh[end] > DIP_KMH)
         add(halt._replace(hidden=not running, open_end=running), SAME_PLACE_MM)
-    for from_mm, to_mm in _hints(strip, trace):
-        add(_halt_at(trace, from_mm, to_mm)._replace(hidden=True), SAME_PLACE_MM)
+    for mm in pins_mm:
+        add(_halt_at(trace, mm, mm), PIN_MM)
+    for mm in _hints_mm(strip, trace):
+        add(_halt_at(trace, mm, mm)._replace(hidden=True), SAME_PLACE_MM)
     return sorted(halts)
 
 
-def _hints(strip: StripReading, trace: Trace) -> list[tuple[float, float]]:
+def _one_standstill(before: _Halt, after: _Halt, strip: StripReading, trace: Trace) -> bool:
+    """Whether the train only drew up a little, or the paper between two stops moved by creep alone."""
+    moved_mm = after.from_mm - before.to_mm
+    if strip.creep_mm_per_hour:
+        if trace.speed_kmh[trace.between_mm(before.to_mm, after.from_mm)].max(initial=0) < MIN_RUNNING_KMH:
+            return True
+        took_s = (after.arrival_clock_s - before.departure_clock_s) % (strip.period_s or np.nan)
+        if abs(moved_mm - strip.creep_mm_per_hour * took_s / 3600) < DRAWING_UP_MM:
+            return True
+    return moved_mm < DRAWING_UP_MM
+
+
+def _hints_mm(strip: StripReading, trace: Trace) -> list[float]:
     away = ~trace.near_stops(strip, SAME_PLACE_MM)
-    hints = []
-    for start, end in runs(away & (trace.speed_kmh < DIP_KMH)):
-        lowest_mm = trace.mm[start + np.argmin(trace.speed_kmh[start:end])]
-        hints.append((lowest_mm, lowest_mm))
+    dips = runs(away & (trace.speed_kmh < DIP_KMH))
+    samples = [start + int(np.argmin(trace.speed_kmh[start:end])) for start, end in dips]
     if trace.period_s:
         ahead_s = trace.clock_s - trace.running_s
         jump_s = np.abs(wrap(ahead_s[JUMP_SAMPLES:] - ahead_s[:-JUMP_SAMPLES], trace.period_s))
-        for start, end in runs(away[JUMP_SAMPLES:] & (jump_s > JUMP_S)):
-            middle_mm = trace.mm[(start + end + JUMP_SAMPLES) // 2]
-            hints.append((middle_mm, middle_mm))
-    return hints
+        jumps = runs(away[JUMP_SAMPLES:] & (jump_s > JUMP_S))
+        samples += [(start + end + JUMP_SAMPLES) // 2 for start, end in jumps]
+    return [float(trace.mm[sample]) for sample in samples]
 
 
 def _halt_at(trace: Trace, from_mm: float, to_mm: float) -> _Halt:
@@ -185,10 +199,10 @@ def _dwells(
     if strip.creep_mm_per_hour:
         error_mm, s_per_mm = WIDTH_ERROR_MM + WIDTH_ERROR_SHARE * width_mm, 3600 / strip.creep_mm_per_hour
         least_s = np.maximum(width_mm - error_mm, 0) * s_per_mm
-        most_s = np.where(hidden, UNBOUNDED_S, (width_mm + error_mm) * s_per_mm)
+        most_s = (width_mm + error_mm) * s_per_mm
     untimed, period_s = np.isnan(shown_s), strip.period_s or 1
     # A hidden stop may be a misread clock, which a later one undoes, so its length can be negative.
-    floor_s = np.where(hidden, -period_s / 2, least_s - DWELL_ERROR_S)
+    floor_s = np.where(hidden & (least_s == 0), -period_s / 2, least_s - DWELL_ERROR_S)
     dwell_s = np.where(
         untimed, np.maximum(least_s, MIN_DWELL_S * ~hidden), floor_s + (shown_s - floor_s) % period_s
     )

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
@@ -28,8 +27,8 @@ UNTIMED_DWELL_S = 300
 OLD_TIME_KEPT = timedelta(days=30)
 # Within 2 minutes of midnight, the date may be the recorder's while the time is the driver's.
 ACROSS_MIDNIGHT = 0.3
-MIN_PROBABILITY = 1e-8
-MAX_TIMINGS, MAX_UNCLOCKED = 48, 8
+MIN_PROBABILITY = 5e-7
+MAX_TIMINGS, MAX_UNCLOCKED = 40, 8
 
 
 class Timing(NamedTuple):
@@ -56,17 +55,14 @@ class Timed:
 
 
 def row_timings(row: RowChoices) -> list[Timing]:
-    readings = product((row.date or {"": 1.0}).items(), row.departure.items(), row.arrival.items())
-    ranked = sorted(
-        ((p * q * r, *texts) for (*texts,), (p, q, r) in (zip(*each, strict=True) for each in readings)),
-        reverse=True,
-    )
-    timings = [
-        timing
-        for probability, day, departure, arrival in ranked[:MAX_TIMINGS]
-        if probability >= MIN_PROBABILITY
-        for timing in _timings(probability, day, departure, arrival)
+    readings = [
+        (p * q * r, day, departure, arrival)
+        for day, p in (row.date or {"": 1.0}).items()
+        for departure, q in row.departure.items()
+        for arrival, r in row.arrival.items()
+        if p * q * r >= MIN_PROBABILITY
     ]
+    timings = [timing for each in sorted(readings, reverse=True)[:MAX_TIMINGS] for timing in _timings(*each)]
     complete = [timing for timing in timings if OTHER not in (timing.departure, timing.arrival)]
     return timings + [timing._replace(by_clock=False) for timing in complete[:MAX_UNCLOCKED]]
 
@@ -108,7 +104,7 @@ def local(moment_s: float) -> datetime:
 def _timings(probability: float, date_text: str, departure: str, arrival: str) -> Iterator[Timing]:
     day = parse_date(date_text) or SOME_DAY
     midnight_s = _moments_s(day, "0000")[0]
-    arrivals_s = [s for after in (0, 1, -1, 2) for s in _moments_s(day + timedelta(after), arrival)]
+    arrivals_s = _moments_s(day, arrival, (-1, 0, 1, 2))
     if departure == OTHER:
         for arrival_s in [s for s in arrivals_s if 0 <= s - midnight_s < 48 * 3600] or [math.nan]:
             yield Timing(probability, date_text, departure, arrival, math.nan, arrival_s, midnight_s)
@@ -118,7 +114,7 @@ def _timings(probability: float, date_text: str, departure: str, arrival: str) -
         days[day + timedelta(1 if departure <= "0002" else -1)] = ACROSS_MIDNIGHT
     for on, share in days.items():
         for departure_s in _moments_s(on, departure):
-            later_s = sorted(s for s in arrivals_s if s > departure_s - 2 * CARD_ERROR_S)
+            later_s = [s for s in arrivals_s if s > departure_s - 2 * CARD_ERROR_S]
             for arrival_s in [s for s in later_s if s <= later_s[0] + 3600] or [math.nan]:
                 yield Timing(
                     probability * share, date_text, departure, arrival, departure_s, arrival_s, midnight_s
@@ -126,12 +122,13 @@ def _timings(probability: float, date_text: str, departure: str, arrival: str) -
 
 
 @lru_cache(4096)
-def _moments_s(day: date, hhmm: str) -> tuple[float, ...]:
-    """Two in the hour that a clock change repeats or skips."""
+def _moments_s(day: date, hhmm: str, days_on: tuple[int, ...] = (0,)) -> tuple[float, ...]:
+    """In order. A day has two in the hour that a clock change repeats or skips."""
     if hhmm == OTHER:
         return ()
     wall = datetime.combine(day, time(), FRANCE) + timedelta(hours=int(hhmm[:2]), minutes=int(hhmm[2:]))
-    return tuple(sorted({wall.replace(fold=fold).timestamp() for fold in (0, 1)}))
+    walls = ((wall + timedelta(days)).replace(fold=fold) for days in days_on for fold in (0, 1))
+    return tuple(sorted({wall.timestamp() for wall in walls}))
 
 
 def _clock_offsets_s(midnight_s: float) -> list[float]:

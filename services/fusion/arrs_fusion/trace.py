@@ -6,10 +6,13 @@ import numpy as np
 
 from arrs.errors import InputError
 from arrs.v1.strip_pb2 import StripReading
-from arrs_fusion.arrays import Floats, Mask, running_sum
+from arrs_fusion.arrays import Floats, Mask, running_sum, runs
 
 # Where the paper moves, so does the train: a lower speed than this is the pen's lag.
 MIN_RUNNING_KMH = 4
+STANDING_KMH = 2
+# Less than this at zero is the blur at the edge of a stop.
+MIN_UNREAD_MM = 0.5
 
 
 @dataclass(frozen=True)
@@ -23,6 +26,8 @@ class Trace:
     clock_s: Floats
     """NaN without a time pen."""
     period_s: float
+    unread_stops_mm: list[tuple[float, float]]
+    """Where creeping paper moved with the speed pen at zero, though no stop was read."""
 
     def km_at(self, mm: Floats) -> Floats:
         return np.interp(mm, self.mm, self.km)
@@ -46,8 +51,19 @@ def read_trace(strip: StripReading) -> Trace:
     clock_s = np.array(strip.samples.clock_s) if strip.period_s else np.full(len(mm), np.nan)
     if not (len(mm) == len(speed_kmh) == len(clock_s) > 1 and strip.mm_per_km > 0 and all(np.diff(mm) >= 0)):
         raise InputError("The strip's reading has no usable samples", "Read the strip again")
-    edges_mm = np.sort([edge for stop in strip.stops for edge in (stop.from_mm, stop.to_mm)] or [0.0, 0.0])
+    unread_mm = _unread_stops_mm(strip, mm, speed_kmh) if strip.creep_mm_per_hour else []
+    edges_mm = np.sort([(0.0, 0.0), *unread_mm, *((s.from_mm, s.to_mm) for s in strip.stops)], axis=None)
     crept_mm = running_sum(np.diff(edges_mm) * (np.arange(len(edges_mm) - 1) % 2 == 0))
     km = np.maximum.accumulate(mm - np.interp(mm, edges_mm, crept_mm)) / strip.mm_per_km
     mean_kmh = np.fmax((speed_kmh[1:] + speed_kmh[:-1]) / 2, MIN_RUNNING_KMH)
-    return Trace(mm, km, speed_kmh, running_sum(3600 * np.diff(km) / mean_kmh), clock_s, strip.period_s)
+    running_s = running_sum(3600 * np.diff(km) / mean_kmh)
+    return Trace(mm, km, speed_kmh, running_s, clock_s, strip.period_s, unread_mm)
+
+
+def _unread_stops_mm(strip: StripReading, mm: Floats, speed_kmh: Floats) -> list[tuple[float, float]]:
+    standing = speed_kmh < STANDING_KMH
+    # A dead pen draws no speed either.
+    for span in (*strip.stops, *(doubt for doubt in strip.doubts if "speed" in doubt.affects)):
+        standing[mm.searchsorted(span.from_mm) : mm.searchsorted(span.to_mm, "right")] = False
+    spans_mm = [(float(mm[start]), float(mm[end - 1])) for start, end in runs(standing)]
+    return [(from_mm, to_mm) for from_mm, to_mm in spans_mm if to_mm - from_mm >= MIN_UNREAD_MM]
