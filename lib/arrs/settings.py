@@ -2,7 +2,7 @@
 
 import ipaddress
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 from urllib.parse import urlsplit
 
 from platformdirs import user_data_path
@@ -119,9 +119,16 @@ class Settings(BaseSettings):
         )
 
 
+S = TypeVar("S", bound=Settings)
+
+
 def load_settings() -> Settings:
+    return load_settings_as(Settings)
+
+
+def load_settings_as(kind: type[S]) -> S:
     try:
-        return Settings()
+        return kind()
     except ValidationError as error:
         fault = error.errors()[0]
         name = "".join(f"ARRS_{str(part).upper()}: " for part in fault["loc"])
