@@ -11,7 +11,7 @@ FORGOTTEN_SHARE = 0.05
 
 
 def random_rows(reference: Reference, count: int, rng: np.random.Generator) -> list[dict[str, str]]:
-    """Each row is part of a timetabled trip, late. Some take a number that is not listed, and another hour."""
+    """Each row is part of a timetabled trip, late. Some take an unlisted number and another hour."""
     trips = [trip for train in sorted(reference.trains) for trip in reference.trips(train) if trip.calls[1:]]
     first = trips[rng.integers(len(trips))]
     now, station = datetime.fromordinal(min(first.days)), first.calls[0].station

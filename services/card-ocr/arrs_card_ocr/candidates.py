@@ -9,16 +9,18 @@ from operator import getitem
 import numpy as np
 
 from arrs_card_ocr.alphabet import ALPHABET, INDEX
-from arrs_card_ocr.grammars import Grammar
+from arrs_card_ocr.grammars import Arcs, Grammar
 from arrs_card_ocr.model import Floats
 
 # Stands for all the texts that are not listed. Context neither favours it nor counts against it.
 OTHER = "?"
+# Each box offers this many characters at most, so that the work does not grow with the lexicon.
+MAX_ARCS = 6
 # Paths asked of the grammar. A listed train can take two.
 PATHS = 8
 # A row's fields are weighed in every combination, so each keeps few texts: its best, and context's.
 MAX_OWN, MAX_SUGGESTED = 5, 2
-# A text this much less probable than the best is dropped, unless context suggests it.
+# A character or a text this much less probable than the best is dropped, unless context suggests it.
 BEAM = 2e-4
 # How often a field holds what its grammar does not accept: a slip, or a yard that no list has.
 UNGRAMMATICAL = 0.003
@@ -87,14 +89,27 @@ class Boxes:
         return math.prod(map(getitem, self._by_box, map(INDEX.get, spelt)))
 
     @cached_property
+    def _arcs(self) -> Arcs:
+        best = np.argsort(-self.likelihoods, kind="stable")[:, :MAX_ARCS].tolist()
+        return [
+            {ALPHABET[i]: round(math.log(box[top[0]] / box[i])) for i in top if box[i] > BEAM * box[top[0]]}
+            for box, top in zip(self._by_box, best, strict=True)
+        ]
+
+    @cached_property
     def _priors(self) -> dict[str, float]:
-        return self.grammar.best(self.likelihoods, PATHS)
+        return self.grammar.best(self._arcs, PATHS)
 
     @cached_property
     def _unseen(self) -> float:
-        """About what the texts beyond the best paths weigh."""
-        if len(self._priors) < PATHS // 2:
-            return 0
-        seen = [self._product(text) for text in self._priors]
-        last = min(prior * chance for prior, chance in zip(self._priors.values(), seen, strict=True))
-        return min(TAIL * last, max(1 - sum(seen), 0) * min(self._priors.values()))
+        """About what the texts weigh that were pruned from the arcs, or that come after the best paths."""
+        offered = math.prod(
+            sum(box[INDEX[c]] for c in arcs) for box, arcs in zip(self._by_box, self._arcs, strict=True)
+        )
+        prior = min([self.grammar.choices ** -len(self._arcs), *self._priors.values()])
+        seen = {text: self._product(text) for text in self._priors}
+        # Fewer paths than were asked for, even counting some twice, are all that there are.
+        if len(seen) >= PATHS // 2:
+            last = min(seen[text] * self._priors[text] for text in seen)
+            offered -= min(offered - sum(seen.values()), TAIL * last / prior)
+        return float(max(1 - offered, 0) * prior)

@@ -15,7 +15,6 @@ import pynini
 
 from arrs_card_ocr.alphabet import ALPHABET, BLANK, DIGITS, LETTERS
 from arrs_card_ocr.lexicons import Lexicons
-from arrs_card_ocr.model import Floats
 
 DAYS = 36525
 MINUTES = 24 * 60
@@ -24,12 +23,10 @@ LISTED_TRAINS, LISTED_ENGINES = 0.75, 0.9
 # The share of unlisted trains with no, one and two letters, and of those whose digits begin with a 0.
 TRAIN_LETTERS, TRAIN_LEADING_ZERO = (0.6, 0.2, 0.2), 0.02
 MIN_TRAIN_DIGITS = 3
-# Each box offers this many characters at most, so that the work does not grow with the lexicon...
-MAX_ARCS = 6
-# ...and none that is more than about 10,000 times less likely than its best.
-MAX_COST = 9
 
 Fst = Any
+Arcs = list[dict[str, int]]
+"""Each box's characters and their costs. Costs only rank the paths, so whole numbers do."""
 
 
 class Grammar:
@@ -41,15 +38,14 @@ class Grammar:
         self._acceptor = acceptor.arcsort()
         self.prior = lru_cache(maxsize=4096)(self._prior)
 
-    def best(self, likelihoods: Floats, count: int) -> dict[str, float]:
-        """The likeliest texts with their priors, from each box's likelihood of each character."""
-        costs = _arc_costs(likelihoods)
-        paths = pynini.shortestpath(pynini.compose(_lattice(costs), self._acceptor), nshortest=count).paths()
-        # Taking the boxes' costs off again is quicker than looking each text up.
-        return {
-            text: math.exp(sum(map(getitem, costs, text)) - float(weight))
-            for text, _, weight in paths.items()
-        }
+    def best(self, arcs: Arcs, count: int) -> dict[str, float]:
+        """The likeliest texts that the boxes' arcs spell, with their priors."""
+        paths = pynini.shortestpath(pynini.compose(_lattice(arcs), self._acceptor), nshortest=count).paths()
+        priors: dict[str, float] = {}
+        for text, _, weight in paths.items():
+            # Taking the boxes' costs off again is quicker than looking each text up.
+            priors[text] = priors.get(text, 0) + math.exp(sum(map(getitem, arcs, text)) - float(weight))
+        return priors
 
     def _prior(self, text: str) -> float:
         """0 for a text that the grammar does not accept."""
@@ -115,17 +111,7 @@ def _numbers(numbers: Iterable[int]) -> list[str]:
     return [f"{number:02}" for number in numbers]
 
 
-def _arc_costs(likelihoods: Floats) -> list[dict[str, int]]:
-    """Each box's best characters. Costs only rank the paths, so whole numbers do, and arcs can be reused."""
-    costs = np.rint(np.log(likelihoods.max(axis=1, keepdims=True) / (likelihoods + 1e-30))).astype(int)
-    best = np.argsort(-likelihoods, kind="stable")[:, :MAX_ARCS].tolist()
-    return [
-        {ALPHABET[index]: box[index] for index in indexes if box[index] <= MAX_COST}
-        for box, indexes in zip(costs.tolist(), best, strict=True)
-    ]
-
-
-def _lattice(costs: list[dict[str, int]]) -> Fst:
+def _lattice(costs: Arcs) -> Fst:
     lattice = pynini.Fst()
     lattice.add_states(len(costs) + 1)
     lattice.set_start(0).set_final(len(costs))

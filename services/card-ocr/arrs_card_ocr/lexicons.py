@@ -16,7 +16,7 @@ FORMS = {
 }
 SUFFIXES = (".txt", ".csv", ".tsv")
 # Words that head a list, and could pass for an entry.
-TITLES = {"NOM", "NUM"}
+TITLES = {"nom", "num"}
 MAX_TITLE_LINES = 5
 # Ten times all the train numbers of a national timetable.
 MAX_ENTRIES = 1_000_000
@@ -59,18 +59,29 @@ def _find_lists(folder: Path) -> list[Path]:
 
 
 def _read_list(path: Path) -> set[str]:
-    """One entry a line, in the first column that holds entries. Titles may stand above them."""
+    """One entry a line, in the column of the last line's. Titles may stand above them."""
     form, example = FORMS[path.stem.lower()]
     rows = [(line, cells) for line, cells in read_rows(path) if not cells[0].startswith("#")]
     if len(rows) > MAX_ENTRIES:
         raise ConfigurationError(f"{path} has more than {MAX_ENTRIES:,} entries", "Keep those in use")
+    last = rows[-1][1] if rows else []
+    column = next((index for index, cell in enumerate(last) if form.fullmatch(_plain(cell))), 0)
     entries: set[str] = set()
     for index, (line, cells) in enumerate(rows):
-        cell = next(filter(None, cells))
-        entry = re.sub(r"\s|^'|[.,]0+$|#.*", "", cell).upper()
-        titled = entry in TITLES and cell != entry
-        if form.fullmatch(entry) and not titled:
-            entries.add(entry)
+        cell, *after = cells[column:] or [""]
+        if form.fullmatch(_plain(cell)) and cell.lower() not in TITLES:
+            # Only a header would tell another entry from, say, a speed.
+            if index == 0 and (second := next((c for c in after if form.fullmatch(_plain(c))), None)):
+                raise ConfigurationError(
+                    f"{path}, line {line}: {second!r} is a second entry",
+                    "Write one entry a line, or give the columns titles",
+                )
+            entries.add(_plain(cell))
         elif entries or index >= MAX_TITLE_LINES or index == len(rows) - 1 > 0:
             raise ConfigurationError(f"{path}, line {line}: {cell[:40]!r} is no entry", f"Write {example}")
     return entries
+
+
+def _plain(cell: str) -> str:
+    """Without spaces, a comment, or what a spreadsheet adds to a number."""
+    return re.sub(r"\s|^'|[.,]0+$|#.*", "", cell).upper()

@@ -102,7 +102,8 @@ def load_model(path: Path | None = None) -> Model:
             raise ConfigurationError(f"{path} is a model of format {version}, not {FORMAT_VERSION}", remedy)
         network, calibration = (p(*(arrays[f.name] for f in fields(p))) for p in (Network, Calibration))
         embedding = network.embed(network.features(np.zeros((1, *WINDOW_SHAPE), np.uint8)))
-        probes = (*network.scores(embedding), (embedding - calibration.centre) @ calibration.whitening)
+        shapes = (embedding - calibration.centre) @ calibration.whitening
+        probes = (*network.scores(embedding), shapes, np.ones(3) @ calibration.weights)
     except OSError as error:
         raise ConfigurationError(f"{path} cannot be opened: {error.strerror}", "Check the path") from error
     except (ValueError, TypeError, KeyError, EOFError, BadZipFile, *_ONNX_ERRORS) as error:

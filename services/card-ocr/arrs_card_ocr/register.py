@@ -17,7 +17,8 @@ PAD_PX = 2 * MAX_SHIFT_PX
 # A printed line stands out from the paper beside it by about 150. This is the faintest that counts.
 MIN_LINE = 16
 # With fewer of its fields where the layout puts them, a side is another form, or lies another way.
-MIN_FOUND_SHARE = 0.6
+# It takes more of them to make up for marks that disagree.
+MIN_SHARE, MIN_SHARE_UNMARKED = 0.5, 0.9
 # The sides and turns of one frame.
 MAX_TRIES = 8
 
@@ -32,6 +33,8 @@ class CutField:
     boxes: NDArray[np.uint8]
     found: bool
     """Its printed boxes can be seen. If not, it may be torn off, covered or lost in glare."""
+    whole: bool
+    """Every one of its uprights can be seen. Another form's boxes often pass for a part of a field."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +57,9 @@ def find_sides(page: NDArray[np.uint8], layout: Layout) -> list[CutSide]:
             continue
         tries += 1
         fields = _cut_fields(darkness(_straighten(grey, pose, layout)), pose.side, layout)
-        if np.mean([field.found for field in fields]) >= MIN_FOUND_SHARE:
+        if np.mean([field.found and field.whole for field in fields]) >= (
+            MIN_SHARE_UNMARKED if pose.wrong_marks else MIN_SHARE
+        ):
             taken.append((pose, CutSide(pose.side, pose.mm_to_pixels, fields)))
     return [side for _, side in sorted(taken, key=lambda pair: pair[0].corners_px.sum())]
 
@@ -90,30 +95,32 @@ def _cut_fields(ink: NDArray[np.uint8], side: str, layout: Layout) -> list[CutFi
     for count in {slot.boxes for slot in slots}:
         alike = [slot for slot in slots if slot.boxes == count]
         expected = np.rint(PAD_PX + px_per_mm * [slot.rect[:2] for slot in alike]).astype(int)
-        shifts, found = _find_boxes(sums, *expected.T, count)
+        shifts, seen = _find_boxes(sums, *expected.T, count)
         places = zip(
-            alike, (expected + shifts).tolist(), (shifts / px_per_mm).tolist(), found.tolist(), strict=True
+            alike, (expected + shifts).tolist(), (shifts / px_per_mm).tolist(), seen.tolist(), strict=True
         )
-        for slot, (left, top), (dx_mm, dy_mm), seen in places:
+        for slot, (left, top), (dx_mm, dy_mm), flags in places:
             rect = Rect(slot.rect.x_mm + dx_mm, slot.rect.y_mm + dy_mm, *slot.rect[2:])
-            fields.append(CutField(slot, rect, cut_boxes(ink, left, top, count), seen))
+            fields.append(CutField(slot, rect, cut_boxes(ink, left, top, count), *flags))
     return sorted(fields, key=lambda field: (field.slot.row, field.slot.rect.x_mm))
 
 
 def _find_boxes(sums: Any, lefts: Ints, tops: Ints, count: int) -> tuple[Ints, NDArray[np.bool_]]:
-    """Each field's shift (x, y), and whether its lines were seen. `sums` is the ink's integral image."""
+    """Each field's shift (x, y), and whether it is found and whole. `sums` is the ink's integral image."""
     reach, width = MAX_SHIFT_PX + 3, count * BOX_WIDTH_PX
     ys, xs = np.arange(-reach, BOX_HEIGHT_PX + reach + 1), np.arange(0, width + 1, BOX_WIDTH_PX)
     dy, levels = _find_lines(_means(sums, tops[:, None] + ys, lefts[:, None] + xs), BOX_HEIGHT_PX)
     ys, xs = np.array([2, BOX_HEIGHT_PX - 2]), np.arange(-reach, width + reach + 1)
     dx, uprights = _find_lines(_means(sums.T, lefts[:, None] + xs, (tops + dy)[:, None] + ys), BOX_WIDTH_PX)
-    # Writing beside a line hides it. So each box needs only its top or its bottom, and some uprights may lack.
+    # Writing beside a line hides it, so a box needs only its top or its bottom, and half the uprights do.
     found = (
         levels.any(axis=1).all(axis=1),
         levels.any(axis=2).all(axis=1),
         uprights.mean(axis=(1, 2)) >= 0.5,
     )
-    return np.column_stack([dx, dy]), np.logical_and.reduce(found)
+    return np.column_stack([dx, dy]), np.column_stack(
+        [np.logical_and.reduce(found), uprights.all(axis=(1, 2))]
+    )
 
 
 def _means(sums: Any, rows: Ints, columns: Ints) -> NDArray[np.float64]:
@@ -123,7 +130,7 @@ def _means(sums: Any, rows: Ints, columns: Ints) -> NDArray[np.float64]:
 
 
 def _find_lines(profiles: NDArray[np.float64], pitch_px: int) -> tuple[Ints, NDArray[np.bool_]]:
-    """For each field, the shift at which evenly spaced lines show best in its profiles, and which of them do."""
+    """For each field, the shift at which evenly spaced lines show best, and which of them show."""
     ridges = profiles[:, 2:-3] + profiles[:, 3:-2] - profiles[:, :-5] - profiles[:, 5:]
     shifts = np.arange(2 * MAX_SHIFT_PX + 1)
     combs = ridges[:, shifts[:, None] + np.arange(0, ridges.shape[1] - shifts[-1], pitch_px)]

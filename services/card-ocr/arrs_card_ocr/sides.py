@@ -91,14 +91,15 @@ def _check_whole(found: dict[str, list[FoundSide]]) -> None:
         raise InputError("There is no scan of the card", "Scan both of its sides")
     if len(found[fewest]) == len(found[most]):
         return
-    labels = _and([side.label for side in found[most]])
+    labels = _labels(found[most])
     if not found[fewest] and len(found[most]) > 1:
         raise InputError(f"{labels} each show the card's {most}", f"Turn the card over and scan its {fewest}")
     raise InputError(
-        f"A card's {fewest} is missing: {len(found[most])} {most} ({labels}) and {len(found[fewest])} {fewest}",
+        f"A card's {fewest} is missing: the scans show a {most} in {labels}, "
+        f"and a {fewest} in {_labels(found[fewest]) or 'none'}",
         "Scan both sides of every card once, even an empty one",
     )
 
 
-def _and(labels: Sequence[str]) -> str:
-    return " and ".join(labels)
+def _labels(sides: Sequence[FoundSide]) -> str:
+    return " and ".join(side.label for side in sides)
