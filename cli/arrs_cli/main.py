@@ -6,7 +6,20 @@ import sys
 import typer
 
 from arrs.errors import ArrsError
-from arrs_cli import acquire, admin, card, profile, read, reference, serve, submit, verify, watch
+from arrs_cli import (
+    acquire,
+    admin,
+    card,
+    profile,
+    read,
+    reference,
+    review,
+    serve,
+    submit,
+    train,
+    verify,
+    watch,
+)
 from arrs_cli.terminal import complain
 
 app = typer.Typer(
@@ -25,10 +38,12 @@ app.command()(submit.submit)
 app.command()(submit.status)
 app.command()(submit.fetch)
 app.command()(watch.watch)
+app.command()(train.train)
 app.add_typer(acquire.app, name="acquire")
 app.add_typer(profile.app, name="profile")
 app.add_typer(card.app, name="card")
 app.add_typer(reference.app, name="reference")
+app.add_typer(review.app, name="review")
 app.add_typer(admin.app, name="admin")
 
 

@@ -13,6 +13,7 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 import grpc
+import httpx
 from filelock import FileLock, Timeout
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
@@ -28,14 +29,17 @@ from arrs.evidence.store import Store
 from arrs.files import scratch
 from arrs.settings import SERVICES, Settings
 from arrs_cli.configuring import push_configuration
+from arrs_cli.review import own_link
 from arrs_cli.terminal import say, user
+from arrs_review.settings import ReviewSettings
 
 CENTRE = "default"
 DEMO_AUTHOR = "the demo"
 START_S = 120
+PROCESSES = (*SERVICES, "review")
 
 
-def run(settings: Settings, reference: Path | None) -> None:
+def run(settings: ReviewSettings, reference: Path | None) -> None:
     if settings.host != "127.0.0.1" or settings.port is not None or settings.nats_url or settings.tls_cert:
         raise ConfigurationError(
             "`arrs up` runs on loopback, with a NATS of its own",
@@ -91,11 +95,13 @@ def _use_reference(archive: Archive, reference: Path | None) -> None:
             archive.bundles.push(folder, DEMO_AUTHOR)
 
 
-def _check_ports(settings: Settings) -> None:
+def _check_ports(settings: ReviewSettings) -> None:
     for port in (
         settings.base_port,
         *map(settings.port_of, SERVICES),
         *map(settings.metrics_port_of, SERVICES),
+        settings.review_port,
+        settings.review_metrics_port,
     ):
         try:
             socket.create_server((settings.host, port)).close()
@@ -105,16 +111,18 @@ def _check_ports(settings: Settings) -> None:
             ) from error
 
 
-def _greet(settings: Settings, archive: Archive) -> None:
+def _greet(settings: ReviewSettings, archive: Archive) -> None:
     say(f"ARRS is up. Its store and logs are in {settings.home}")
     for service in SERVICES:
         say(f"  {service:13} {settings.host}:{settings.port_of(service)}")
+    say(f"The review screen is at {own_link(settings, archive)}")
+    say("That link is yours alone. For a colleague's: arrs review add NAME")
     if archive.bundles.get(archive.bundles.current()).author == DEMO_AUTHOR:
         say("It knows only the demo's railway. For real cassettes, start it once with --reference DIR.")
     say("In another terminal: arrs submit FOLDER... --wait. Ctrl-C stops everything.")
 
 
-def _supervise(settings: Settings, greet: Callable[[], None]) -> None:
+def _supervise(settings: ReviewSettings, greet: Callable[[], None]) -> None:
     stop = threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, lambda *_: stop.set())
@@ -123,13 +131,13 @@ def _supervise(settings: Settings, greet: Callable[[], None]) -> None:
         (settings.home / name).mkdir(exist_ok=True)
     nats = _Process(settings, "nats", server_command(settings))
     services = [
-        _Process(settings, name, [sys.executable, "-m", "arrs_cli", "serve", name]) for name in SERVICES
+        _Process(settings, name, [sys.executable, "-m", "arrs_cli", "serve", name]) for name in PROCESSES
     ]
     with ExitStack() as stack:
         stack.callback(_stop, [nats])
         stack.callback(_stop, services)
         deadline = time.monotonic() + START_S
-        while not all(_is_serving(settings, name) for name in SERVICES):
+        while not all(_is_serving(settings, name) for name in PROCESSES):
             for process in (nats, *services):
                 if process.has_ended() or time.monotonic() > deadline:
                     raise ConfigurationError(f"{process.name} did not start", f"See {process.log}")
@@ -177,7 +185,13 @@ def _stop(processes: list[_Process]) -> None:
         process.running.kill()
 
 
-def _is_serving(settings: Settings, service: str) -> bool:
+def _is_serving(settings: ReviewSettings, service: str) -> bool:
+    if service == "review":
+        with suppress(httpx.HTTPError):
+            return httpx.get(
+                f"http://{settings.host}:{settings.review_port}/readyz", trust_env=False
+            ).is_success
+        return False
     with (
         open_channel(f"{settings.host}:{settings.port_of(service)}", None) as channel,
         suppress(grpc.RpcError),

@@ -7,17 +7,23 @@ from typing import Annotated
 import typer
 
 from arrs.errors import InputError
+from arrs_cli.review import review_settings
 
 
 def serve(
-    name: Annotated[str, typer.Argument(help="acquisition, strip-vision, card-ocr, fusion or export.")],
+    name: Annotated[
+        str, typer.Argument(help="acquisition, strip-vision, card-ocr, fusion, export or review.")
+    ],
 ) -> None:
     """Run one service. Its settings are ARRS_ environment variables: see docs/settings.md."""
     from arrs.serving.runtime import Runtime
     from arrs.settings import SERVICES, load_settings
 
+    if name == "review":
+        import_module("arrs_review.service").serve(review_settings())
+        return
     if name not in SERVICES:
-        raise InputError(f"There is no service named {name}", f"Give one of {', '.join(SERVICES)}")
+        raise InputError(f"There is no service named {name}", f"Give one of {', '.join(SERVICES)}, review")
     import_module(f"arrs_{name.replace('-', '_')}.service").serve(Runtime(name, load_settings()))
 
 
@@ -30,7 +36,6 @@ def up(
     ] = None,
 ) -> None:
     """Run NATS and every service on this machine, until Ctrl-C. All is kept in ARRS_HOME."""
-    from arrs.settings import load_settings
     from arrs_cli.one_machine import run
 
-    run(load_settings(), reference)
+    run(review_settings(), reference)

@@ -5,6 +5,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 
 from arrs.configuration import Configuration
+from arrs.corrections import verdicts
 from arrs.errors import NotFoundError
 from arrs.evidence.archive import Archive
 from arrs.evidence.outcomes import duplicates, last_released, settle
@@ -18,7 +19,7 @@ from arrs.v1.cassette_pb2 import File, Revision
 from arrs.v1.journey_pb2 import Journey
 from arrs.v1.result_pb2 import STATE_CLOSED, STATE_DONE, STATE_PROVISIONAL, Result
 from arrs.wording import Language
-from arrs_export.dossier import Dossier, ScanFile
+from arrs_export.dossier import Dossier, ScanFile, Verdict
 from arrs_export.exporter import Exporter
 
 _exporter = lru_cache(CONFIGURATIONS_KEPT)(Exporter)
@@ -76,6 +77,10 @@ def _store_export(
             cards=[ScanFile(scan.name, Path(), scan.sha256) for scan in cassette.cards],
             names=dict(archive.names(revision).pictures) if archive.has_names(cassette_id) else {},
             validated_by=revision.decision.validated_by,
+            verdicts={
+                index: Verdict(edit.verdict.confirmed, edit.verdict.comment, edit.author)
+                for index, edit in verdicts(journey, revision.corrections).items()
+            },
             held=held,
         )
         (out := folder / "export").mkdir()

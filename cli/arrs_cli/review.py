@@ -1,0 +1,125 @@
+"""`arrs review`"""
+
+from contextlib import closing
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from arrs.errors import ConfigurationError
+from arrs_cli.admin.access import AnyCentre, OneCentre, archives, one_archive
+from arrs_cli.terminal import say, user
+
+if TYPE_CHECKING:
+    from arrs.evidence.archive import Archive
+    from arrs_review.access.sessions import Role
+    from arrs_review.index.database import Database
+    from arrs_review.settings import ReviewSettings
+
+app = typer.Typer(help="The review screen: its people on one machine, and its index.", no_args_is_help=True)
+Name = Annotated[str, typer.Argument(help="As the history of each cassette will show it.")]
+
+
+@app.command()
+def add(
+    name: Name,
+    checker: Annotated[
+        bool, typer.Option("--checker", help="May correct and validate. The default.")
+    ] = False,
+    head: Annotated[bool, typer.Option("--head", help="May see the figures and who viewed names.")] = False,
+    centre: OneCentre = "",
+) -> None:
+    """Make a person's own sign-in link. Any earlier one of theirs stops working."""
+    from arrs_review.access import links
+
+    settings = review_settings()
+    if settings.oidc_issuer:
+        raise ConfigurationError(
+            "People sign in through ARRS_OIDC_ISSUER here", "Give them their groups there"
+        )
+    roles: list[Role] = ["checker", "head"] if checker and head else ["head" if head else "checker"]
+    archive = one_archive(centre)
+    _sign_out(archive, name)
+    say(links.address(settings, links.add(archive, name, roles)))
+
+
+@app.command()
+def remove(name: Name, centre: OneCentre = "") -> None:
+    """Revoke a person's link, and sign them out."""
+    from arrs_review.access import links
+
+    archive = one_archive(centre)
+    links.remove(archive, name)
+    _sign_out(archive, name)
+    say(f"{name} can no longer sign in to {archive.centre}")
+
+
+@app.command()
+def people(centre: AnyCentre = "") -> None:
+    """List those who have a link."""
+    from arrs_review.access import links
+
+    for archive in archives(centre):
+        for person in links.people(archive):
+            say(f"{archive.centre}  {person.name}  {', '.join(person.rights[archive.centre])}")
+
+
+@app.command()
+def migrate() -> None:
+    """Create the index's tables, or bring them up to date. It is harmless at any time."""
+    from arrs_review.index.database import Database
+
+    with closing(Database(review_settings().index_url)) as database:
+        database.migrate()
+    say("The review index is up to date")
+
+
+@app.command()
+def rebuild(centre: AnyCentre = "") -> None:
+    """Empty the index and fill it again from the store. The screen can stay up."""
+    from arrs_review.index.follow import advance, forget
+
+    with _index() as database:
+        for archive in archives(centre):
+            forget(database, archive.centre)
+            while advance(database, archive):
+                pass
+            say(f"{archive.centre}: {archive.ledger.head()} results indexed")
+
+
+def review_settings() -> "ReviewSettings":
+    from arrs.settings import load_settings_as
+    from arrs_review.settings import ReviewSettings
+
+    return load_settings_as(ReviewSettings)
+
+
+def own_link(settings: "ReviewSettings", archive: "Archive") -> str:
+    """For whoever runs `arrs up`, as checker and head. It is kept beside their other credentials."""
+    from arrs.evidence.centres import Centres
+    from arrs.evidence.store import Store
+    from arrs_review.access import links
+
+    if settings.oidc_issuer:
+        return settings.url
+    path = settings.home / "credentials" / "review.key"
+    path.touch(mode=0o600)
+    if not links.authenticate(Centres(Store(settings.store_url)), path.read_text()):
+        path.write_text(links.add(archive, user(), ["checker", "head"]))
+    return links.address(settings, path.read_text())
+
+
+def _index() -> "closing[Database]":
+    from arrs_review.index.database import Database
+
+    database = Database(review_settings().index_url)
+    database.prepare()
+    database.check()
+    return closing(database)
+
+
+def _sign_out(archive: "Archive", name: str) -> None:
+    from arrs_review.access.links import subject
+    from arrs_review.access.sessions import Sessions
+
+    with _index() as database:
+        Sessions(database).end_all(subject(archive, name))

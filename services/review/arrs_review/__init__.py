@@ -1,0 +1,1 @@
+"""The checkers' screen: what is unsure or dangerous, and nothing else."""

@@ -1,0 +1,97 @@
+"""The index's tables as they are today. A change here needs a migration in migrations/versions/.
+
+Times are seconds since 1970. A cassette's `serial` is the token of its first result, so it is the same
+after a rebuild, and it sorts by arrival.
+"""
+
+from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text, text
+from sqlalchemy import Index as TableIndex
+
+metadata = MetaData()
+
+# The last entry of each centre's results that is indexed.
+cursors = Table(
+    "cursors",
+    metadata,
+    Column("centre", Text, primary_key=True),
+    Column("token", BigInteger, nullable=False),
+)
+
+cassettes = Table(
+    "cassettes",
+    metadata,
+    Column("centre", Text, primary_key=True),
+    Column("serial", BigInteger, primary_key=True, autoincrement=False),
+    Column("id", Text, nullable=False),
+    Column("revision", Integer, nullable=False),
+    Column("state", Text, nullable=False),
+    Column("received", Double, nullable=False),
+    # What a list shows of it.
+    Column("summary", JSON, nullable=False),
+    # Its place in the queue, lowest first, and since when it has waited. Null if it does not wait.
+    Column("rank", Integer),
+    Column("waiting_since", Double),
+    # Its first reading was released with no person.
+    Column("alone", Boolean, nullable=False),
+    # Null unless it was drawn for a spot check: then "waiting", "right" or "wrong".
+    Column("spot_check", Text),
+    Column("needs_pictures", Boolean, nullable=False),
+    # The rest is not in the store, and a rebuild forgets it.
+    Column("claimed_by", Text),
+    Column("claimed_name", Text),
+    Column("claimed_until", Double, nullable=False, server_default="0"),
+    # The revision with which a checker was done with it. Its result may not have come yet.
+    Column("decided", Integer, nullable=False, server_default="0"),
+    Column("pictures_after", Double, nullable=False, server_default="0"),
+    TableIndex("cassettes_by_id", "centre", "id", unique=True),
+    TableIndex("cassettes_by_time", "centre", "received"),
+    TableIndex(
+        "cassettes_in_queue",
+        "centre",
+        "rank",
+        "serial",
+        "waiting_since",
+        "decided",
+        "revision",
+        sqlite_where=text("rank IS NOT NULL"),
+        postgresql_where=text("rank IS NOT NULL"),
+    ),
+    TableIndex(
+        "cassettes_without_pictures",
+        "needs_pictures",
+        sqlite_where=text("needs_pictures = 1"),
+        postgresql_where=text("needs_pictures"),
+    ),
+)
+
+# What a cassette can be found by, such as "train:4211".
+terms = Table(
+    "terms",
+    metadata,
+    Column("centre", Text, primary_key=True),
+    Column("term", Text, primary_key=True),
+    Column("serial", BigInteger, primary_key=True, autoincrement=False),
+    TableIndex("terms_by_cassette", "serial", "centre"),
+    sqlite_with_rowid=False,
+)
+
+# A cassette's counts: of "corrected" by field, and of "found", "confirmed" and "dismissed" by kind.
+tallies = Table(
+    "tallies",
+    metadata,
+    Column("centre", Text, primary_key=True),
+    Column("serial", BigInteger, primary_key=True, autoincrement=False),
+    Column("what", Text, primary_key=True),
+    Column("name", Text, primary_key=True),
+    Column("number", Integer, nullable=False),
+)
+
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("token_sha256", Text, primary_key=True),
+    Column("subject", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("rights", JSON, nullable=False),
+    Column("expires", Double, nullable=False),
+)

@@ -1,0 +1,89 @@
+"""Where a cassette stands, as the store tells it. The index and the screen both start from here."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC
+from functools import cached_property
+
+from arrs.evidence.archive import Archive
+from arrs.evidence.outcomes import ENDS, outcome
+from arrs.v1.cassette_pb2 import Revision
+from arrs.v1.journey_pb2 import Journey
+from arrs.v1.result_pb2 import STATE_DONE, STATE_FAILED, Result
+from arrs_review import spot_checks
+
+# `Decision.closed` for each way of setting a cassette aside. Centres see these in their result streams.
+CLOSINGS = {
+    "by_hand": "checked by hand",
+    "duplicate": "a duplicate of another cassette",
+    "rescan_strip": "sent back for a rescan of the strip",
+    "rescan_card": "sent back for a rescan of the card",
+    "rescan_both": "sent back for a rescan of the strip and the card",
+}
+STATES = ("reading", "unsure", "duplicate", "failed", "released", "validated", "rescan", "closed")
+
+
+@dataclass(frozen=True)
+class Standing:
+    archive: Archive
+    revision: Revision
+    history: Sequence[Result]
+
+    @classmethod
+    def now(cls, archive: Archive, cassette_id: str) -> "Standing":
+        return cls(archive, archive.revision(cassette_id), archive.history(cassette_id))
+
+    @cached_property
+    def result(self) -> Result | None:
+        return outcome(self.history, self.revision.number)
+
+    @cached_property
+    def journey(self) -> Journey | None:
+        """This revision's own. It comes before the result does."""
+        return self.archive.journey(self.revision)
+
+    @cached_property
+    def shown(self) -> Journey:
+        """A closed revision shows the journey before it. A failed one shows whatever was read."""
+        revision = self.revision
+        while revision.decision.closed and revision.number > 1:
+            revision = self.archive.revision(revision.cassette_id, revision.number - 1)
+        journey = self.journey if revision is self.revision else self.archive.journey(revision)
+        if journey is None or not same_scans(revision, self.revision):
+            return Journey(strip=self.archive.strip(self.revision), card=self.archive.card(self.revision))
+        return journey
+
+    @property
+    def state(self) -> str:
+        """One of `STATES`."""
+        decision = self.revision.decision
+        if decision.closed:
+            return "rescan" if decision.closed.startswith("sent back") else "closed"
+        if self.result is None:
+            return "validated" if decision.validated_by else "reading" if self.journey is None else "unsure"
+        if self.result.state == STATE_FAILED:
+            return "failed"
+        if self.result.state == STATE_DONE:
+            return "validated" if decision.validated_by else "released"
+        return "duplicate" if self.result.duplicate_of else "unsure"
+
+    @property
+    def ends(self) -> list[Result]:
+        return [result for result in self.history if result.state in ENDS]
+
+    @property
+    def release_alone(self) -> Result | None:
+        """Its first release, if no person had a hand in that."""
+        first = next((result for result in self.ends if result.state == STATE_DONE), None)
+        return first if first and not first.validated_by else None
+
+    @cached_property
+    def is_drawn(self) -> bool:
+        """For a spot check."""
+        release = self.release_alone
+        time = release.time.ToDatetime(UTC) if release else None
+        return time is not None and spot_checks.is_drawn(self.archive, self.revision.cassette_id, time)
+
+
+def same_scans(one: Revision, other: Revision) -> bool:
+    return (one.cassette.strips, one.cassette.cards) == (other.cassette.strips, other.cassette.cards)

@@ -1,0 +1,37 @@
+"""What the screen needs of a centre's configuration, loaded once for each version."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from arrs.configuration import Configuration
+from arrs.evidence.archive import Archive
+from arrs.layout import Layout, load_layout
+from arrs.profiles import StripProfile, load_profiles
+from arrs.rail import load_reference
+from arrs.serving.runtime import CONFIGURATIONS_KEPT
+from arrs.v1.cassette_pb2 import Revision
+
+
+@dataclass(frozen=True)
+class Tools:
+    profiles: dict[str, StripProfile]
+    layout: Layout
+    station_names: dict[str, str]
+
+    @property
+    def engine_digits(self) -> int:
+        return self.layout.header[0].boxes
+
+
+def tools_of(archive: Archive, revision: Revision) -> Tools:
+    return _load(archive.bundles.configuration(revision.configuration))
+
+
+@lru_cache(CONFIGURATIONS_KEPT)
+def _load(configuration: Configuration) -> Tools:
+    stations = load_reference(configuration.reference).stations
+    return Tools(
+        load_profiles(configuration.profiles),
+        load_layout(configuration.layout),
+        {trigramme: station.name for trigramme, station in stations.items()},
+    )

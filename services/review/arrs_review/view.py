@@ -1,0 +1,103 @@
+"""One cassette as its page needs it, in the reader's language."""
+
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from arrs import wording
+from arrs.corrections import verdicts
+from arrs.evidence.archive import Archive
+from arrs.journeys import ROW_FIELDS, fields
+from arrs.results import unchecked_km
+from arrs.v1.journey_pb2 import Journey
+from arrs.wording import Language
+from arrs_review.actions import swapped_with, undo_target
+from arrs_review.history import as_json
+from arrs_review.index.entries import paper
+from arrs_review.items import FINDINGS, items_for
+from arrs_review.standing import Standing
+from arrs_review.tools import Tools, tools_of
+
+
+def view(standing: Standing, language: Language) -> dict[str, Any]:
+    archive, revision, journey = standing.archive, standing.revision, standing.shown
+    tools, items = tools_of(archive, revision), items_for(standing)
+    profile = tools.profiles.get(journey.strip.type)
+    result = standing.result
+    return {
+        "id": revision.cassette_id,
+        "revision": revision.number,
+        "state": standing.state,
+        "closed": revision.decision.closed,
+        "failure": f"{result.reason}. {result.remedy}." if result and standing.state == "failed" else "",
+        "cause": revision.cause,
+        "author": revision.author,
+        "paper": paper(revision.cassette.origin),
+        # Edits made for one pair of scans mean nothing on another.
+        "scans": [scan.sha256 for scan in (*revision.cassette.strips, *revision.cassette.cards)],
+        "has_strip": bool(revision.cassette.strips),
+        "has_names": bool(revision.cassette.cards) and archive.has_names(revision.cassette_id),
+        "named_rows": sorted(archive.names(revision).pictures),
+        "can_undo": bool(swapped_with(revision) or undo_target(archive, revision)),
+        "journey": as_json(_without_series(journey)),
+        "unchecked_km": unchecked_km(journey),
+        "items": [asdict(item) | {"answer": item.answer} for item in items],
+        "verdicts": {i: as_json(edit.verdict) for i, edit in verdicts(journey, revision.corrections).items()},
+        "duplicates": {item.key: _brief(archive, item.key) for item in items if item.kind == "duplicate"},
+        "profile": profile.model_dump() if profile else None,
+        "profiles": sorted(tools.profiles),
+        "engine_digits": tools.engine_digits,
+        "stations": {code: tools.station_names.get(code, "") for code in _stations(journey)},
+        "phrases": _phrases(journey, tools, language),
+    }
+
+
+def series(journey: Journey) -> bytes:
+    """The long lists as little-endian floats: the six lengths, then each list. JSON would be far slower."""
+    samples, timeline = journey.strip.samples, journey.timeline
+    lists = (
+        samples.mm,
+        samples.speed_kmh,
+        samples.clock_s,
+        timeline.mm,
+        timeline.elapsed_s,
+        timeline.uncertain,
+    )
+    return b"".join(np.array(values[:], "<f4").tobytes() for values in ([len(v) for v in lists], *lists))
+
+
+def _without_series(journey: Journey) -> Journey:
+    light = Journey()
+    light.CopyFrom(journey)
+    if light.HasField("strip"):
+        light.strip.ClearField("samples")
+        light.strip.ClearField("placements")
+    light.ClearField("timeline")
+    light.timeline.start = journey.timeline.start
+    return light
+
+
+def _brief(archive: Archive, cassette_id: str) -> dict[str, Any]:
+    standing = Standing.now(archive, cassette_id)
+    missions = standing.ends[-1].missions
+    return paper(standing.revision.cassette.origin) | {"missions": [as_json(mission) for mission in missions]}
+
+
+def _stations(journey: Journey) -> Iterator[str]:
+    for row in journey.card.rows:
+        for field in (row.origin, row.destination):
+            yield from (field.text, *(alternative.text for alternative in field.alternatives))
+
+
+def _phrases(journey: Journey, tools: Tools, language: Language) -> dict[str, str]:
+    """The domain's words that this cassette needs, by the English that results hold."""
+    reasons = [*journey.problems, *(field.reason for _, _, field in fields(journey.card))]
+    for parts in (journey.missions, journey.strip.doubts, journey.unchecked):
+        reasons += [part.reason for part in parts]
+    reasons += [caveat for finding in journey.findings for caveat in finding.caveats]
+    names = ["engine", "driver", "line", "restriction", *ROW_FIELDS, *FINDINGS]
+    names += [kind for profile in tools.profiles.values() for lane in profile.lanes for kind in lane.marks]
+    translated = {reason: wording.reason(reason, language) for reason in reasons}
+    return translated | {name: wording.label(name, language) for name in names}

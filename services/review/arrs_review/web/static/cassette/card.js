@@ -1,0 +1,47 @@
+// The card: what was read of it as a table, and its pictures. Seeing a side or a name is recorded.
+
+import { call, element, say } from "../page.js";
+import { phrase } from "./describe.js";
+import { ROW_FIELDS, spelt } from "./fields.js";
+
+export const fieldItem = (work, row, name) =>
+  work.view.items.find((item) => item.key === `${row}.${name}`) ?? { kind: "field", key: `${row}.${name}`, row, field: name, reason: "", done: true };
+
+/** `select` is given the item of a field that is clicked. */
+export function cardTable(work, current, select) {
+  const card = work.view.journey.card;
+  if (!card) return element("p", {}, say("card.none"));
+  const cell = (row, name) => {
+    const item = fieldItem(work, row, name);
+    const byHand = work.field(row, name).confirmed || work.pending(item.key);
+    const [look, sign] = byHand ? ["checked", " ✓"] : item.done ? ["", ""] : ["open", " ?"];
+    const properties = { onclick: () => select(item), ariaCurrent: String(item.key === current?.key) };
+    const button = element(`button.${look}`, properties, spelt(name, work.text(row, name)) + sign);
+    button.dataset.field = item.key;
+    return button;
+  };
+  const line = ({ row }) =>
+    element(`tr.${row === current?.row ? "current" : ""}`, {}, element("th", {}, String(row)), ROW_FIELDS.map((name) => element("td", {}, cell(row, name))));
+  const heads = ["", ...ROW_FIELDS.map((name) => phrase(work.view, name))].map((text) => element("th", {}, text));
+  return [
+    element("table", {}, element("caption", {}, `${phrase(work.view, "engine")} `, cell(0, "engine")), element("tr", {}, heads), card.rows.map(line)),
+    card.struck_rows.length > 0 && element("p.note", {}, say("card.struck", { rows: card.struck_rows.join(", ") })),
+  ];
+}
+
+export function cropOf(work, row, name) {
+  if (!work.view.has_names) return work.view.scans.length > 1 && element("p.note", {}, say("refused.names_purged"));
+  const src = `${work.revisionAddress}/fields/${row}/${name}`;
+  return work.field(row, name).area && element("img.crop", { src, alt: say("card.crop") });
+}
+
+export function nameOf(work, row) {
+  const [src, alt] = [`${work.revisionAddress}/names/${row}`, phrase(work.view, "driver")];
+  return work.view.has_names && work.view.named_rows.includes(row) && element("figure.name", {}, element("figcaption", {}, alt), element("img", { src, alt }));
+}
+
+export async function sidesOf(work) {
+  const index = await call(`${work.revisionAddress}/pictures/card`);
+  const side = (_, number) => element("img.side", { src: `${work.revisionAddress}/sides/${number}`, alt: say("command.card") });
+  return Array.from({ length: index?.sides ?? 0 }, side);
+}
