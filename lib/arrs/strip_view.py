@@ -42,6 +42,8 @@ def _edges(placement: Placement, x_mm: Floats) -> Floats:
 
 def _shrunk(image: pyvips.Image, shrink: int, *, by_columns: bool) -> Pixels:
     """Band by band, which decodes each pixel once. On a wide scan, libvips's own shrink does not."""
+    if shrink == 1:
+        return np.asarray(image.numpy(), np.uint8)
     pixels = np.empty((image.height // shrink, image.width // shrink, 3), np.uint8)
     region = pyvips.Region.new(image)
     lines = max(1, BAND_PIXELS // (shrink * (image.height if by_columns else image.width)))
@@ -118,10 +120,20 @@ class StripView:
                 self._pieces.append(_Piece.decode(scans[placement.piece], x_mm, edges, shrink))
 
     def picture(self, from_mm: float, to_mm: float, px_per_mm: float | None = None) -> Pixels:
-        """RGB, from the top edge to the bottom one, and grey where no scan shows the paper."""
-        scale = self.px_per_mm
-        x_mm = from_mm + (np.arange(max(1, round((to_mm - from_mm) * scale))) + 0.5) / scale
-        share_down = (np.arange(round(self._width_mm * scale)) + 0.5) / scale / self._width_mm
+        """RGB, from the top edge to the bottom one, and pale grey where no scan shows the paper."""
+        scale = px_per_mm or self.px_per_mm
+        size = (max(1, round((to_mm - from_mm) * scale)), round(self._width_mm * scale))
+        # A much smaller picture is sampled finely, then averaged, so that no thin line falls between pixels.
+        fine = max(1, int(self.px_per_mm / scale))
+        x_mm, y_mm = ((np.arange(fine * side) + 0.5) / (fine * scale) for side in size)
+        picture = self._sample(from_mm + x_mm, y_mm / self._width_mm)
+        return (
+            picture
+            if fine == 1
+            else np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+        )
+
+    def _sample(self, x_mm: Floats, share_down: Floats) -> Pixels:
         picture = np.full((len(share_down), len(x_mm), 3), NO_PAPER, np.uint8)
         # Where pieces overlap, a column comes from the one whose ends are furthest.
         depths_mm = [np.minimum(x_mm - p.x_mm[0], p.x_mm[-1] - x_mm) for p in self._pieces]
@@ -132,10 +144,7 @@ class StripView:
                 last = columns[first : first + BLOCK_COLUMNS][-1]
                 block = slice(columns[first], last + 1)
                 picture[:, block] = piece.sample(x_mm[block], share_down)
-        if px_per_mm in (None, scale):
-            return picture
-        size = (max(1, round((to_mm - from_mm) * px_per_mm)), round(self._width_mm * px_per_mm))
-        return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
+        return picture
 
 
 def picture(

@@ -43,6 +43,12 @@ def test_uncertain_times_and_doubts_are_flagged(run, dossier):
     assert (doubted_km[0], doubted_km[-1]) == pytest.approx((2, 3), abs=0.03)
 
 
+def test_a_call_that_is_on_no_stop_keeps_its_own_place(dossier):
+    dossier.journey.missions[0].calls[-1].mm = 100
+    (record,) = (r for r in compose(dossier, {}).records if r.station == "TNV" and r.row == 1)
+    assert record.distance_km == pytest.approx(20, abs=0.03)
+
+
 def test_a_log_comes_back_from_its_file(dossier, tmp_path):
     dossier = replace(dossier, label='a;"b"', supersedes="0123abcd/1", verdicts={1: Verdict(False)})
     log = compose(dossier, {"software": "arrs 1"})

@@ -11,6 +11,9 @@ from arrs_export.aida.log import Log, LoggedFinding, LoggedMission, Record
 from arrs_export.dossier import Dossier
 from arrs_export.track import Floats, Track
 
+# The last sample can lie this far past the last standstill.
+LAST_SAMPLE_MM = 0.2
+
 
 def compose(dossier: Dossier, versions: Mapping[str, str]) -> Log:
     journey, track = dossier.journey, Track(dossier.journey)
@@ -51,13 +54,9 @@ def _missions(journey: Journey) -> list[LoggedMission]:
     missions = []
     for row in journey.card.rows:
         m = placed.get(row.row, Mission())
-        ends = (
-            (m.calls[0].station, m.calls[-1].station) if m.calls else (row.origin.text, row.destination.text)
-        )
+        texts = row.train.text, row.origin.text, row.destination.text
         times = _time(m.departure), _time(m.arrival)
-        missions.append(
-            LoggedMission(row.row, m.train or row.train.text, *ends, *times, m.sure, m.time_uncertain)
-        )
+        missions.append(LoggedMission(row.row, *texts, *times, m.sure, m.time_uncertain))
     return missions
 
 
@@ -81,60 +80,62 @@ def _findings(dossier: Dossier, track: Track) -> list[LoggedFinding]:
     ]
 
 
-def _stations(journey: Journey, track: Track, stops_s: Floats) -> dict[int, str]:
+def _stations(journey: Journey, track: Track) -> dict[int, str]:
     """The station of each second at which a call starts or ends."""
     return {
-        int(second): call.station
+        round(second): call.station
         for mission in journey.missions
         for call in mission.calls
-        for second in stops_s[np.abs(track.stops_mm[:, 0] - call.mm).argmin()]
+        for second in (float(track.reached_s(call.mm)), track.departure_s(call.mm))
     }
 
 
-def _rows(journey: Journey, track: Track, seconds: Floats, stops_s: Floats) -> list[int]:
+def _rows(journey: Journey, track: Track, seconds: Floats) -> list[int]:
     rows = np.zeros(len(seconds), int)
     for mission in (mission for mission in journey.missions if mission.calls):
-        first = np.abs(track.stops_mm[:, 0] - mission.calls[0].mm).argmin()
-        arrival_s = track.reached_s(mission.calls[-1].mm).round()
-        rows[np.searchsorted(seconds, stops_s[first, 1]) : np.searchsorted(seconds, arrival_s, "right")] = (
-            mission.row
-        )
+        ends_s = np.round([track.departure_s(mission.calls[0].mm), track.reached_s(mission.calls[-1].mm)])
+        rows[np.searchsorted(seconds, ends_s[0]) : np.searchsorted(seconds, ends_s[1], "right")] = mission.row
     return list(rows.tolist())
+
+
+def _events(journey: Journey, track: Track, stops_s: Floats) -> dict[int, tuple[str, ...]]:
+    """What happened, by second."""
+    events: dict[int, tuple[str, ...]] = defaultdict(tuple)
+    for (arrival_s, departure_s), (_, to_mm) in zip(stops_s, track.stops_mm, strict=True):
+        events[int(arrival_s)] += ("stop",)
+        # The last standstill ends with the recording, and no wheel starts.
+        events[int(departure_s)] += ("start",) if to_mm < track.mm[-1] - LAST_SAMPLE_MM else ()
+    marks = journey.strip.events
+    for event, second in zip(marks, track.left_s(np.array([e.mm for e in marks])).round(), strict=True):
+        events[int(second)] += (event.kind,)
+    return events
 
 
 def _records(journey: Journey, track: Track) -> list[Record]:
     """One a second while the train moves. A standstill has only its two ends, and any event."""
     stops_s = track.stops_s().round()
-    events = defaultdict(list)
-    for arrival_s, departure_s in stops_s:
-        events[int(arrival_s)].append("stop")
-        # The last standstill ends with the recording, and no wheel starts.
-        events[int(departure_s)] += ["start"] * bool(departure_s < track.left_s(track.mm[-1]).round())
-    for event in journey.strip.events:
-        events[int(track.left_s(event.mm).round())].append(event.kind)
-
+    events, stations = _events(journey, track, stops_s), _stations(journey, track)
     ends_s = np.r_[
         track.reached_s(track.mm[0]).round() - 1, stops_s.ravel(), track.left_s(track.mm[-1]).round() + 1
     ]
     moving_s = np.concatenate([np.arange(start + 1, end) for start, end in ends_s.reshape(-1, 2)])
     seconds = np.union1d(moving_s, list(events))
     mm = track.mm_at(seconds)
+    mm[np.searchsorted(seconds, stops_s)] = track.stops_mm
     speed_kmh = np.interp(mm, track.mm, track.speed_kmh) * np.isin(seconds, moving_s)
     in_doubt = np.zeros(len(mm), bool)
     for doubt in journey.strip.doubts:
         in_doubt[np.searchsorted(mm, doubt.from_mm) : np.searchsorted(mm, doubt.to_mm, "right")] = True
-    stations = _stations(journey, track, stops_s)
+    elapsed_s = seconds.astype(int).tolist()
     columns = (
-        seconds.astype(int).tolist(),
+        track.times(seconds),
+        elapsed_s,
         track.km(mm).round(3).tolist(),
         speed_kmh.round(1).tolist(),
-        _rows(journey, track, seconds, stops_s),
+        _rows(journey, track, seconds),
+        [stations.get(second, "") for second in elapsed_s],
+        [events.get(second, ()) for second in elapsed_s],
         track.uncertain_at(seconds).tolist(),
         in_doubt.tolist(),
     )
-    return [
-        Record(
-            track.time(s), s, km, kmh, row, stations.get(s, ""), tuple(events.get(s, ())), uncertain, doubted
-        )
-        for s, km, kmh, row, uncertain, doubted in zip(*columns, strict=True)
-    ]
+    return list(map(Record._make, zip(*columns, strict=True)))

@@ -34,17 +34,14 @@ def write_log(log: Log, path: Path) -> None:
         writer.writerow(SIGNATURE)
         for kind, lines in sections.items():
             writer.writerows((kind, *map(_cell, line)) for line in lines)
-        writer.writerows(
-            (
-                "record",
-                time and time.isoformat(),
-                *values,
-                printable("|".join(events)),
-                int(uncertain),
-                int(doubt),
-            )
-            for time, *values, events, uncertain, doubt in log.records
-        )
+        for time, elapsed_s, km, kmh, row, station, events, uncertain, doubt in log.records:
+            start = f"record;{time.isoformat() if time else ''};{elapsed_s};{km:.3f};{kmh:.1f};{row}"
+            if station or events:
+                writer.writerow(
+                    (*start.split(";"), *map(_cell, (station, "|".join(events), uncertain, doubt)))
+                )
+            else:  # Nearly all records hold no text to quote, and this is three times as quick.
+                file.write(f"{start};;;{uncertain:d};{doubt:d}\n")
         writer.writerow(("end", len(log.records)))
 
 

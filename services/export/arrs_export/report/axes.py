@@ -22,7 +22,8 @@ def _step(length: float, steps: tuple[float, ...]) -> float:
 
 def _stops_within(track: Track, from_mm: float, to_mm: float) -> Floats:
     starts_mm, ends_mm = track.stops_mm.T
-    return track.stops_mm[(ends_mm >= from_mm - SAME_PLACE_MM) & (starts_mm <= to_mm + SAME_PLACE_MM)]
+    within = (ends_mm >= from_mm - SAME_PLACE_MM) & (starts_mm <= to_mm + SAME_PLACE_MM)
+    return np.asarray(track.stops_mm[within])
 
 
 class DistanceAxis:
@@ -50,11 +51,8 @@ class TimeAxis:
 
     def __init__(self, track: Track, from_mm: float, to_mm: float) -> None:
         self._track = track
-        first_s, last_s = sorted((track.left_s(from_mm).item(), track.reached_s(to_mm).item()))
+        first_s, last_s = sorted((track.departure_s(from_mm), track.reached_s(to_mm).item()))
         stops_mm = _stops_within(track, from_mm, to_mm)
-        # Where paper creeps, the first standstill has a width, and the chart starts at its end.
-        if len(stops_mm) and stops_mm[0, 0] <= from_mm + SAME_PLACE_MM:
-            first_s = min(track.left_s(stops_mm[0, 1]).item(), last_s)
         stops_s = np.column_stack([track.reached_s(stops_mm[:, 0]), track.left_s(stops_mm[:, 1])])
         stops_s = stops_s.clip(first_s, last_s)
         long_s = stops_s[stops_s[:, 1] - stops_s[:, 0] > LONG_STAND_S]

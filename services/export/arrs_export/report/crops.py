@@ -10,6 +10,7 @@ from arrs_export.overlay import FINDING, reach_mm
 
 # Paper shown on each side of a finding, besides the pens' offsets.
 CONTEXT_MM = 55
+PX_PER_MM = 5
 # A longer finding shows its start alone.
 LONGEST_MM = 200
 # Room above and below the paper for the bars that point at the finding.
@@ -34,10 +35,12 @@ def _crop(finding: Finding, profile: StripProfile, view: StripView) -> bytes:
     behind_mm, ahead_mm = reach_mm(profile)
     from_mm = finding.from_mm + behind_mm - CONTEXT_MM
     to_mm = min(max(finding.from_mm, finding.to_mm), finding.from_mm + LONGEST_MM) + ahead_mm + CONTEXT_MM
-    bar = round(BAR_MM * view.px_per_mm)
-    picture = np.pad(view.picture(from_mm, to_mm), ((bar, bar), (0, 0), (0, 0)), constant_values=255)
+    bar = round(BAR_MM * PX_PER_MM)
+    picture = np.pad(
+        view.picture(from_mm, to_mm, PX_PER_MM), ((bar, bar), (0, 0), (0, 0)), constant_values=255
+    )
     lead_mm = _lead_mm(finding, profile) - from_mm
-    first, last = (round((mm + lead_mm) * view.px_per_mm) for mm in (finding.from_mm - 1, finding.to_mm + 1))
+    first, last = (round((mm + lead_mm) * PX_PER_MM) for mm in (finding.from_mm - 1, finding.to_mm + 1))
     picture[: bar - 2, first:last] = picture[2 - bar :, first:last] = FINDING
     return cv2.imencode(".jpg", picture[..., ::-1], (cv2.IMWRITE_JPEG_QUALITY, 80))[1].tobytes()
 
