@@ -4,7 +4,6 @@ from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 
-import numpy as np
 from PIL import Image
 
 from arrs.profiles import StripProfile, load_profiles
@@ -43,11 +42,11 @@ def write_cassette(
 ) -> Json:
     """Writes strip.jpg (or .tif, if too long), card-front.jpg and card-back.jpg, and returns their truth.
 
-    What is not given is drawn from `seed`. `short` is one mission of 12 km on clean paper at 150 dpi.
+    What is not given is drawn from `seed`. `short` is one listed train over 12 km, on clean paper at 150 dpi.
     """
     built_in = list(load_profiles().values())
     profile = profile or built_in[seed % len(built_in)]
-    plan = plan or random_plan(seed, SHORT_KM if short else km)
+    plan = plan or (random_plan(seed, SHORT_KM, listed=1) if short else random_plan(seed, km))
     damage = damage or (replace(CLEAN, dpi=150) if short else random_damage(seed, grade))
     run = simulate(plan, profile, seed=seed)
     folder.mkdir(parents=True, exist_ok=True)
@@ -55,9 +54,7 @@ def write_cassette(
     write_strip(folder / ("strip.jpg" if fits else "strip.tif"), run, damage, seed=seed)
     for number, side in enumerate(draw_card(plan.engine, card_rows(run), seed=seed)):
         card = f"card-{number // 2 + 1}" if number > 1 else "card"
-        Image.fromarray(np.asarray(side)).save(
-            folder / f"{card}-{('front', 'back')[number % 2]}.jpg", quality=88
-        )
+        Image.fromarray(side).save(folder / f"{card}-{('front', 'back')[number % 2]}.jpg", quality=88)
     return truth(run, grade)
 
 

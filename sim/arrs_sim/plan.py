@@ -74,10 +74,10 @@ def next_departure(train: str, station: str, earliest: datetime, late_s: int = 0
     return next(moment for noon in noons if (moment := noon.astimezone(UTC) + after_noon) >= earliest)
 
 
-def random_plan(seed: int, km: float = 150, *, incidents: bool = True) -> Plan:
+def random_plan(seed: int, km: float = 150, *, incidents: bool = True, listed: float = 0.75) -> Plan:
     """Missions end to end for about `km`; 15 or less is one hop of 12.4 km.
 
-    Without `incidents`, nothing is done that raises a finding.
+    Without `incidents`, nothing is done that raises a finding. `listed` is the share of listed trains.
     """
     rng = np.random.default_rng([seed, 1])
     midnight = datetime.combine(FIRST_DAY + timedelta(int(rng.integers(1, START_DAYS))), time(), PARIS)
@@ -86,7 +86,7 @@ def random_plan(seed: int, km: float = 150, *, incidents: bool = True) -> Plan:
     missions: list[MissionPlan] = []
     start = now
     while km > 10 or not missions:
-        mission = _random_mission(rng, station, now, km)
+        mission = _random_mission(rng, station, now, km, listed)
         length_km = route(station, mission.destination).length_km
         mission = _with_happenings(rng, mission, length_km, incidents=incidents)
         now += timedelta(seconds=mission.layover_s)
@@ -103,7 +103,9 @@ def random_plan(seed: int, km: float = 150, *, incidents: bool = True) -> Plan:
     return Plan(tuple(missions), start.astimezone(PARIS), engine, round(rng.uniform(0.982, 1.018), 4))
 
 
-def _random_mission(rng: np.random.Generator, origin: str, now: datetime, most_km: float) -> MissionPlan:
+def _random_mission(
+    rng: np.random.Generator, origin: str, now: datetime, most_km: float, listed: float
+) -> MissionPlan:
     lengths_km = {s: route(origin, s).length_km for s in STATIONS if s != origin}
     within = [s for s, km in lengths_km.items() if km <= max(most_km, min(lengths_km.values()))]
     layover_s = int(rng.integers(400, 2400))
@@ -114,7 +116,7 @@ def _random_mission(rng: np.random.Generator, origin: str, now: datetime, most_k
         for station in trip.calls[trip.calls.index(origin) + 1 :]
         if station in within
     ]
-    if options and rng.random() < 0.75:
+    if options and rng.random() < listed:
         late_s = int(rng.choice([0, rng.integers(600), rng.integers(10_000)], p=[0.5, 0.4, 0.1]))
         ready = now + timedelta(seconds=layover_s)
         destination = options[rng.integers(len(options))][1]
@@ -123,6 +125,7 @@ def _random_mission(rng: np.random.Generator, origin: str, now: datetime, most_k
         return MissionPlan(origin, destination, train, layover_s, late_s)
     destination = str(rng.choice(within))
     passed = [s for s in route(origin, destination).stations_km if s in STATIONS][1:-1]
+    # 4018 is one digit away from listed trains.
     train = str(rng.choice([f"{rng.integers(50_000, 70_000)}", f"MA{rng.integers(100, 1000)}", "4018"]))
     return MissionPlan(
         origin, destination, train, layover_s, calls=tuple(s for s in passed if rng.random() < 0.3)
