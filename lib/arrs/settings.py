@@ -50,6 +50,8 @@ class Settings(BaseSettings):
     """This process's own port, for a second replica on one machine. 0 takes any free one."""
     metrics_port: int | None = None
     """The same for its metrics."""
+    probe_port: int | None = None
+    """A further port that answers gRPC health checks alone, without TLS, which the kubelet lacks. None."""
     tls_cert: Path | None = None
     """This service's certificate chain, in PEM."""
     tls_key: Path | None = None

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from arrs.errors import UnavailableError
-from arrs_cli.admin.access import open_centres
+from arrs_cli.admin.access import open_bus, open_centres
 from arrs_cli.terminal import say, user
 
 if TYPE_CHECKING:
@@ -37,6 +37,12 @@ def init(
     if not keys_only:
         Store(settings.store_url).initialise()
         say(f"The store is ready at {settings.store_url}")
+
+
+def streams() -> None:
+    """Make the pipeline's NATS stream and consumers now. Otherwise the services make them on first use."""
+    with open_bus() as bus:
+        say(f"The stream is ready. Copies: {bus.set_up(open_centres().names())}")
 
 
 @app.command()

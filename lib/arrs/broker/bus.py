@@ -9,11 +9,12 @@ import threading
 from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.errors import NoRespondersError
-from nats.js.api import ConsumerConfig, RetentionPolicy, StreamConfig
+from nats.js.api import ConsumerConfig, RetentionPolicy, StreamConfig, StreamInfo
 from nats.js.errors import NotFoundError
 
 from arrs.broker.connection import Connection
@@ -132,6 +133,12 @@ class Bus:
 
         return self._connection.call(backlog)
 
+    def set_up(self, centres: Iterable[str]) -> int:
+        """Makes now what first use would make. Returns how many copies of the stream the broker keeps."""
+        for centre in centres:
+            self._connection.call(partial(self._prepare, centre=centre))
+        return self._connection.call(self._stream).config.num_replicas or 1
+
     def close(self) -> None:
         self._connection.close()
 
@@ -139,19 +146,8 @@ class Bus:
         """Once a connection, as the broker may have been wiped: an event with no consumer is dropped."""
         if self._prepared.get(centre) is client and not again:
             return
+        await self._stream(client)
         manager = client.jsm(timeout=3)
-        try:
-            await manager.stream_info(STREAM)
-        except NotFoundError:
-            await manager.add_stream(
-                StreamConfig(
-                    name=STREAM,
-                    subjects=["arrs.>"],
-                    retention=RetentionPolicy.INTEREST,
-                    max_age=MAX_AGE_S,
-                    num_replicas=self._settings.nats_replicas,
-                )
-            )
         for service, event in FILTERS.items():
             name = f"{service}_{centre}"
             try:
@@ -164,3 +160,18 @@ class Bus:
                 )
                 await manager.add_consumer(STREAM, config)
         self._prepared[centre] = client
+
+    async def _stream(self, client: Client) -> StreamInfo:
+        manager = client.jsm(timeout=3)
+        try:
+            return await manager.stream_info(STREAM)
+        except NotFoundError:
+            return await manager.add_stream(
+                StreamConfig(
+                    name=STREAM,
+                    subjects=["arrs.>"],
+                    retention=RetentionPolicy.INTEREST,
+                    max_age=MAX_AGE_S,
+                    num_replicas=self._settings.nats_replicas,
+                )
+            )

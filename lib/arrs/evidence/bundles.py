@@ -62,6 +62,7 @@ def digest(files: Iterable[File]) -> str:
 class Bundles:
     def __init__(self, store: Store) -> None:
         self._store = store
+        self._known: dict[int, Bundle] = {}
 
     def versions(self) -> list[int]:
         return [int(name) for name in self._store.files("versions")]
@@ -72,9 +73,11 @@ class Bundles:
         return versions[-1]
 
     def get(self, version: int) -> Bundle:
-        bundle = self._store.read(f"versions/{version:06}", Bundle)
+        """A version never changes, and a cassette's jobs ask for it some twenty times."""
+        bundle = self._known.get(version) or self._store.read(f"versions/{version:06}", Bundle)
         if bundle is None:
             raise ConfigurationError(f"There is no configuration {version}", "See `arrs admin config list`")
+        self._known[version] = bundle
         return bundle
 
     def push(self, folder: Path, author: str) -> int:

@@ -1,19 +1,25 @@
 """Bytes by key, in a folder or in S3. A write that has returned is durable."""
 
 import copy
+import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import TYPE_CHECKING, Self, TypeVar
+from urllib.parse import urlsplit
 
 from google.protobuf.message import Message
-from obstore.exceptions import AlreadyExistsError, BaseError, PreconditionError
+from obstore.exceptions import AlreadyExistsError, BaseError, PermissionDeniedError, PreconditionError
 from obstore.store import LocalStore, S3Store
 
 from arrs.errors import ConfigurationError, NotFoundError, UnavailableError
 from arrs.files import CHUNK_BYTES, chunks, write_durably
+from arrs.settings import is_loopback
+
+if TYPE_CHECKING:
+    from obstore.store import ClientConfig
 
 # Covers the layout of the keys and every record under them.
 FORMAT_VERSION = b"1"
@@ -28,11 +34,7 @@ class Store:
         self._objects: S3Store | LocalStore
         if url.startswith("s3://"):
             self._root = None
-            self._objects = S3Store.from_url(
-                url,
-                client_options={"timeout": timedelta(minutes=10), "read_timeout": timedelta(seconds=30)},
-                retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)},
-            )
+            self._objects = _open_bucket(url)
         else:
             self._root = Path(url).absolute()
             self._objects = LocalStore()
@@ -43,6 +45,12 @@ class Store:
             (self._root / "staging").mkdir(exist_ok=True)
         self.create("format", FORMAT_VERSION)
         self.check_format()
+        if self.create("format", FORMAT_VERSION):
+            self.delete(["format"])  # So that no service starts on it.
+            raise ConfigurationError(
+                "This S3 server ignores If-None-Match, so a journey could be released twice",
+                "Use one that has conditional writes",
+            )
 
     def check_format(self) -> None:
         found = self.get("format")
@@ -141,7 +149,36 @@ class Store:
                 (self._root / "staging").stat()
             yield
         except (OSError, BaseError) as error:
-            cause = getattr(error, "strerror", None) or "no answer"
             raise UnavailableError(
-                f"The evidence store cannot be used ({cause})", "Try again once it is back and has room"
+                f"The evidence store cannot be used ({_cause(error)})",
+                "Try again once it is back and has room",
             ) from error
+
+
+def _open_bucket(url: str) -> S3Store:
+    endpoint = urlsplit(os.getenv("AWS_ENDPOINT_URL", ""))
+    if endpoint.scheme == "http" and not is_loopback(endpoint.hostname):
+        raise ConfigurationError(
+            f"S3 at {endpoint.netloc} is not on this machine", "Give AWS_ENDPOINT_URL an https:// address"
+        )
+    options: ClientConfig = {
+        "timeout": timedelta(minutes=10),
+        "read_timeout": timedelta(seconds=30),
+        "allow_http": endpoint.scheme == "http",
+    }
+    if authority := os.getenv("AWS_CA_BUNDLE"):
+        options["root_certificate"] = Path(authority).read_bytes()
+    return S3Store.from_url(
+        url, client_options=options, retry_config={"max_retries": 2, "retry_timeout": timedelta(seconds=10)}
+    )
+
+
+def _cause(error: Exception) -> str:
+    """Not obstore's own words, which hold addresses and keys: a centre may be shown it."""
+    if isinstance(error, PermissionDeniedError):
+        return "it refuses the service's keys"
+    if "InvalidCertificate" in str(error):
+        return "its certificate is not trusted"
+    if "NoSuchBucket" in str(error):
+        return "its bucket does not exist"
+    return getattr(error, "strerror", None) or "no answer"

@@ -9,7 +9,7 @@ from prometheus_client import Counter, Gauge, Histogram, disable_created_metrics
 
 from arrs.results import state_name
 from arrs.settings import Settings, is_loopback
-from arrs.v1.result_pb2 import Result
+from arrs.v1.result_pb2 import STATE_DONE, STATE_PROVISIONAL, Result
 
 disable_created_metrics()  # type: ignore[no-untyped-call]
 
@@ -26,6 +26,9 @@ RETRIES = Counter(
 )
 PAUSED = Gauge("arrs_paused", "1 while a worker waits for the store or the broker", ["service"])
 RESULTS = Counter("arrs_results_total", "Entries added to result streams", ["centre", "state", "strip_type"])
+FIRST_READINGS = Counter(
+    "arrs_first_readings_total", "Cassettes read for the first time", ["centre", "strip_type", "sure"]
+)
 REVIEW_ITEMS = Counter(
     "arrs_review_items_total", "Unsure things in first readings", ["centre", "kind", "strip_type"]
 )
@@ -41,6 +44,10 @@ CERTIFICATE_EXPIRY = Gauge("arrs_certificate_expiry_timestamp_seconds", "When it
 def count_results(centre: str, results: Iterable[Result]) -> None:
     for result in results:
         RESULTS.labels(centre, state_name(result), result.strip_type).inc()
+        if result.revision == 1 and result.state in (STATE_DONE, STATE_PROVISIONAL):
+            for sure in (True, False):  # Both, so that a ratio of them is never missing.
+                count = FIRST_READINGS.labels(centre, result.strip_type, str(sure).lower())
+                count.inc(sure != bool(result.review_items))
 
 
 def serve_metrics(settings: Settings, service: str, port: int) -> int:

@@ -45,6 +45,8 @@ class Runtime:
         self.stop = threading.Event()
         self._loops: list[threading.Thread] = []
         self._health = health.HealthServicer()
+        self._health.set(READY, health_pb2.HealthCheckResponse.NOT_SERVING)
+        self._health.set(LIVE, health_pb2.HealthCheckResponse.SERVING)
 
     def work(self, handle: Handler) -> None:
         self.beside(Worker(self.service, self.settings, self.centres, self.bus, handle, self.stop).run)
@@ -58,6 +60,7 @@ class Runtime:
         server = self._server(api, servicer)
         try:
             port = self._listen(server)
+            probes = self._serve_probes()
             metrics_port = serve_metrics(
                 self.settings, self.service, self.settings.metrics_port_of(self.service)
             )
@@ -68,13 +71,12 @@ class Runtime:
             ) from error
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, lambda *_: self.stop.set())
-        self._health.set(READY, health_pb2.HealthCheckResponse.NOT_SERVING)
-        self._health.set(LIVE, health_pb2.HealthCheckResponse.SERVING)
         server.start()
         try:
             self._run(port, metrics_port)
         finally:
             self._shut_down(server)
+            probes.stop(None)
 
     def _server(self, api: str, servicer: Any) -> grpc.Server:
         options = {
@@ -95,13 +97,26 @@ class Runtime:
         return server
 
     def _listen(self, server: grpc.Server) -> int:
-        host, certificate, key = self.settings.host, self.settings.tls_cert, self.settings.tls_key
-        address = f"{f'[{host}]' if ':' in host else host}:{self.settings.port_of(self.service)}"
+        certificate, key = self.settings.tls_cert, self.settings.tls_key
+        address = self._address(self.settings.port_of(self.service))
         if certificate and key:
             return server.add_secure_port(
                 address, grpc.ssl_server_credentials([(key.read_bytes(), certificate.read_bytes())])
             )
         return server.add_insecure_port(address)
+
+    def _serve_probes(self) -> grpc.Server:
+        """It has a thread of its own, so that a service which is merely busy is not restarted."""
+        server = grpc.server(ThreadPoolExecutor(1), options=[("grpc.so_reuseport", 0)])
+        if self.settings.probe_port:
+            health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+            server.add_insecure_port(self._address(self.settings.probe_port))
+            server.start()
+        return server
+
+    def _address(self, port: int) -> str:
+        host = self.settings.host
+        return f"{f'[{host}]' if ':' in host else host}:{port}"
 
     def _run(self, port: int, metrics_port: int) -> None:
         # No loop touches a store whose format this release may not know.
