@@ -1,0 +1,204 @@
+"""`arrs acquire`: the reading machine and the hot folder, at a centre."""
+
+import re
+import signal
+import socket
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+from urllib.parse import urlsplit
+
+import typer
+
+from arrs.errors import ConfigurationError, InputError, NotFoundError
+from arrs_cli.submit import connect
+from arrs_cli.terminal import say, user
+
+if TYPE_CHECKING:
+    from arrs_acquisition.machine.desk import Desk, Order
+    from arrs_acquisition.machine.spool import Spool
+
+MAX_NAME = 64
+# A cassette's cards may have 12 pages.
+MAX_CARDS = 6
+INTERRUPTED = 130
+
+app = typer.Typer(rich_markup_mode=None)
+MachineFile = Annotated[
+    Path | None, typer.Option("--machine", help="The machine's description. ARRS_HOME/machine.toml.")
+]
+Operator = Annotated[str, typer.Option(help="Who is scanning. The user's login.")]
+
+
+@app.callback(invoke_without_command=True)
+def acquire(
+    context: typer.Context,
+    magazine: Annotated[str, typer.Option(help="The name written on the magazine.")] = "",
+    operator: Operator = "",
+    cards: Annotated[
+        list[str] | None, typer.Option(metavar="SLOT=COUNT", help="For a slot with no card, or several.")
+    ] = None,
+    no_cards: Annotated[bool, typer.Option("--no-cards", help="Other slots have no card.")] = False,
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with the interrupted magazine.")] = False,
+    abandon: Annotated[bool, typer.Option("--abandon", help="Empty the machine, and give it up.")] = False,
+    wait: Annotated[bool, typer.Option(help="Wait for the network and for the results.")] = True,
+    emulate: Annotated[bool, typer.Option("--emulate", help="Run a simulated magazine and machine.")] = False,
+    machine: MachineFile = None,
+) -> None:
+    """Scan a magazine of cassettes with the reading machine, and list what came of each."""
+    if context.invoked_subcommand:
+        if magazine or operator or cards or no_cards or resume or abandon or emulate or machine or not wait:
+            raise InputError(f"An option comes before `{context.invoked_subcommand}`", "Put options after it")
+        return
+    from arrs_acquisition.machine.desk import Order
+
+    if resume + abandon + emulate > 1 or ((resume or abandon) and (cards or no_cards)):
+        raise InputError("These options do not go together", "Give --resume or --abandon alone")
+    order = Order(
+        _name(operator or user()),
+        _name(magazine),
+        _counts(cards or []),
+        int(not no_cards),
+        resume,
+        abandon,
+        wait,
+    )
+    with _interruptible():
+        all_read = _emulate(order) if emulate else _desk(machine).run(order, connect())
+    raise typer.Exit(not all_read)
+
+
+@app.command()
+def calibrate(machine: MachineFile = None) -> None:
+    """Measure the camera's view of darkness and of the white tile."""
+    with _interruptible():
+        _desk(machine).calibrate()
+
+
+@app.command()
+def folder(
+    path: Annotated[Path, typer.Argument(metavar="FOLDER", help="Each cassette is a folder in it.")],
+    settle: Annotated[float, typer.Option(min=1, help="Seconds for which its files must lie still.")] = 15,
+    operator: Operator = "",
+) -> None:
+    """With no machine: send each cassette that is copied into a hot folder."""
+    from arrs.v1.cassette_pb2 import Origin
+    from arrs_acquisition.machine.hot_folder import HotFolder
+    from arrs_acquisition.machine.sender import Sender
+    from arrs_acquisition.machine.view import View
+
+    spool, view = _spool("folder"), View()
+    origin = Origin(machine=socket.gethostname(), operator=_name(operator or user()))
+    sender = Sender(spool, connect(), view)
+    hot_folder = HotFolder(path, settle, origin, spool, sender, view)
+    with _interruptible(), spool.held(), sender.running():
+        hot_folder.watch()
+
+
+@app.command()
+def send() -> None:
+    """Send what the machine left in its spool, waiting out any outage."""
+    from arrs_acquisition.machine.sender import Sender
+    from arrs_acquisition.machine.view import View
+
+    spool = _spool("machine")
+    with _interruptible(), spool.held(), Sender(spool, connect(), View()).running() as sender:
+        sender.wait(results=False, through_trouble=True)
+        left = spool.waiting()
+    say(f"{len(left)} left in the spool" if left else "The spool is empty")
+    raise typer.Exit(bool(left))
+
+
+@app.command("list")
+def list_magazine(
+    magazine: Annotated[str, typer.Argument(help="Its name. The last one that was run.")] = "",
+) -> None:
+    """List a magazine by slot, with the results as they stand now."""
+    from arrs_acquisition.machine.listing import show_list
+    from arrs_acquisition.machine.magazine import Magazines
+    from arrs_acquisition.machine.view import View
+
+    spool = _spool("machine")
+    if (record := Magazines(spool.folder).last(magazine.strip())) is None:
+        named = f" named {magazine}" if magazine else ""
+        raise NotFoundError(f"No magazine{named} was run here", "Run one with `arrs acquire --magazine NAME`")
+    show_list(record, spool, connect(), View())
+
+
+def _spool(name: str) -> "Spool":
+    from arrs.settings import load_settings
+    from arrs_acquisition.machine.spool import Spool
+
+    return Spool(load_settings().home / "spool" / name)
+
+
+def _desk(path: Path | None) -> "Desk":
+    from arrs.settings import load_settings
+    from arrs_acquisition.machine.camera import Camera
+    from arrs_acquisition.machine.desk import Desk
+    from arrs_acquisition.machine.settings import read_machine
+    from arrs_acquisition.machine.view import View
+
+    settings = read_machine(path or load_settings().home / "machine.toml")
+    return Desk(settings, Camera(settings.camera), _spool("machine"), View())
+
+
+def _emulate(order: "Order") -> bool:
+    """Its spool is temporary, so that no later run can send its invented cassettes anywhere."""
+    from arrs.files import scratch
+    from arrs.settings import is_loopback
+    from arrs_acquisition.machine.camera import Camera
+    from arrs_acquisition.machine.desk import Desk
+    from arrs_acquisition.machine.settings import CameraSettings, MachineSettings
+    from arrs_acquisition.machine.spool import Spool
+    from arrs_acquisition.machine.view import View
+    from arrs_sim.devices.rig import CAMERA, Rig, write_magazine
+
+    client, view = connect(), View()
+    if not is_loopback(urlsplit(f"//{client.credentials.acquisition}").hostname):
+        raise ConfigurationError(
+            f"--emulate would send invented journeys to the service at {client.credentials.acquisition}",
+            "Start `arrs up` on this computer, and unset ARRS_CREDENTIALS",
+        )
+    camera = Camera(CameraSettings.model_validate(CAMERA))
+    with scratch() as home, closing(Rig(home, camera.device)) as rig:
+        with view.doing("Drawing a magazine of cassettes"):
+            rig.load_folders({slot: path for slot, (path, _) in write_magazine(home).items()})
+        desk = Desk(MachineSettings.model_validate(rig.settings()), camera, Spool(home / "spool"), view)
+        desk.calibrate()
+        return desk.run(replace(order, magazine=order.magazine or "DEMO"), client)
+
+
+@contextmanager
+def _interruptible() -> Iterator[None]:
+    """Being told to end, or losing the terminal, stops the motor as Ctrl-C does."""
+    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+        if hasattr(signal, name):
+            signal.signal(getattr(signal, name), signal.default_int_handler)
+    try:
+        yield
+    except KeyboardInterrupt:
+        say("Stopped. The next run takes up whatever was left.")
+        raise typer.Exit(INTERRUPTED) from None
+
+
+def _name(text: str) -> str:
+    """Checked now, since the service would refuse it only after the whole magazine was scanned."""
+    if len(text) > MAX_NAME or not text.isprintable():
+        raise InputError(f"{text[:MAX_NAME]!r} is no name", f"Use {MAX_NAME} printable characters at most")
+    return text.strip()
+
+
+def _counts(options: list[str]) -> dict[int, int]:
+    counts: dict[int, int] = {}
+    for option in ",".join(options).split(",") if options else []:
+        pair = re.fullmatch(r"\s*(\d{1,3})\s*=\s*(\d)\s*", option)
+        if not pair or int(pair[2]) > MAX_CARDS or int(pair[1]) in counts:
+            raise InputError(
+                f"--cards {option} is not understood",
+                f"Give each slot once, with 0 to {MAX_CARDS} cards, as in --cards 3=0,5=2",
+            )
+        counts[int(pair[1])] = int(pair[2])
+    return counts
