@@ -5,6 +5,8 @@ BIN := .venv/bin
 UV := .tools/uv/bin/uv
 READY := .venv/ready
 SHARED ?= ../shared
+# The tests start hundreds of processes, which would each compile our modules again.
+unexport PYTHONDONTWRITEBYTECODE
 export PATH := $(CURDIR)/$(BIN):$(PATH):/usr/sbin:$(CURDIR)/.tools/root/usr/sbin
 
 .PHONY: demo up test lint pytest score install-check bench protos lock nats programs
@@ -56,7 +58,7 @@ programs:
 
 $(READY): requirements.lock pyproject.toml | $(UV)
 	test -x $(BIN)/python || $(UV) venv --python $(PYTHON) .venv
-	$(UV) pip install --python $(BIN)/python --require-hashes --quiet -r requirements.lock
+	$(UV) pip install --python $(BIN)/python --require-hashes --compile-bytecode --quiet -r requirements.lock
 	$(UV) pip install --python $(BIN)/python --no-deps --quiet -e .
 	touch $@
 
