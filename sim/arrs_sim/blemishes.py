@@ -7,10 +7,12 @@ import numpy as np
 from arrs.profiles import StripProfile
 from arrs_sim.damage import Damage, Fault
 from arrs_sim.driving import Floats
+from arrs_sim.handwriting import new_hand
 from arrs_sim.layers import Layer, Shape
 
 STAIN = (150, 110, 50)
 DIRT = (50, 48, 62)
+BALLPOINT = (35, 55, 130)
 STAMP = (85, 60, 160)
 
 
@@ -32,6 +34,10 @@ def _ragged(radius_mm: float, rng: np.random.Generator) -> Floats:
     return np.asarray(radius_mm * (1 + lobes))
 
 
+def _oval(rng: np.random.Generator) -> Floats:
+    return np.asarray(1 + rng.uniform(0, 0.3) * np.cos(np.arange(12) * np.pi / 3 + rng.uniform(0, 7)))
+
+
 def _write(layer: Layer, x_mm: float, y_mm: float, rng: np.random.Generator) -> None:
     """A few words of joined-up loops, on a slant, sometimes underlined."""
     height_mm, slope, width_mm = rng.uniform(2, 5), rng.normal(0, 0.12), rng.uniform(0.25, 0.7)
@@ -49,11 +55,21 @@ def _write(layer: Layer, x_mm: float, y_mm: float, rng: np.random.Generator) -> 
         layer.line([start_mm, x_mm], [y_mm + 1.5, y_mm + 1.5 + slope * (x_mm - start_mm)], width_mm)
 
 
+def _print(layer: Layer, x_mm: float, y_mm: float, rng: np.random.Generator) -> None:
+    """A word in capitals, whose upright strokes are the most like marks."""
+    hand, height_mm, width_mm = new_hand(rng), rng.uniform(4, 12), rng.uniform(0.25, 0.8)
+    for place, character in enumerate(rng.choice(list(hand.forms), rng.integers(3, 8))):
+        for stroke in hand.strokes(str(character), rng):
+            layer.line(
+                x_mm + height_mm * (stroke[:, 0] + 0.85 * place), y_mm + height_mm * stroke[:, 1], width_mm
+            )
+
+
 def _stamp(layer: Layer, x_mm: float, y_mm: float, rng: np.random.Generator) -> None:
     angles, radius_mm = np.linspace(0, 2 * np.pi, 60), rng.uniform(11, 16)
     for ring_mm, width_mm in ((radius_mm, 0.7), (radius_mm - 2, 0.3)):
         layer.line(x_mm + 1.3 * ring_mm * np.cos(angles), y_mm + ring_mm * np.sin(angles), width_mm)
-    layer.text(x_mm - 9, y_mm - 1, "CONTROLE", 2.6)
+    layer.text(x_mm - 9, y_mm - 1, "CONTROLE", rng.uniform(2.6, 5))
     layer.text(x_mm - 7, y_mm + 4, f"No {rng.integers(1000, 9999)}", 2.6)
 
 
@@ -87,14 +103,18 @@ def marks(
 ) -> list[Layer]:
     """Specks, blots, handwriting, stamps and creases."""
     scatter = _Scatter(span_mm, profile.width_mm, rng)
-    inks = Layer(damage.ink, 0.9), Layer(DIRT, 0.85)
-    stamps, creases = Layer(STAMP, 0.55), Layer(DIRT, 0.35)
+    dye = bool(rng.integers(2))
+    inks = (
+        Layer(damage.ink, rng.uniform(0.5, 0.95), dye=dye),
+        Layer((DIRT, BALLPOINT)[rng.integers(2)], 0.85, dye=dye),
+    )
+    stamps, creases = Layer(STAMP, 0.55, dye=dye), Layer(DIRT, rng.uniform(0.2, 0.45), dye=dye)
     for x_mm, y_mm in scatter(damage.specks):
-        inks[rng.integers(2)].disc(x_mm, y_mm, rng.uniform(0.08, 0.4))
+        inks[rng.integers(2)].disc(x_mm, y_mm, rng.uniform(0.08, 0.4) * _oval(rng))
     for x_mm, y_mm in scatter(damage.blots):
         inks[rng.integers(2)].disc(x_mm, y_mm, _ragged(rng.uniform(0.7, 2.8), rng))
     for x_mm, y_mm in scatter(damage.handwriting):
-        _write(inks[rng.integers(2)], x_mm, y_mm, rng)
+        (_write, _print)[rng.integers(2)](inks[rng.integers(2)], x_mm, y_mm, rng)
     for x_mm, y_mm in scatter(damage.stamps):
         _stamp(stamps, x_mm, y_mm, rng)
     for x_mm, _ in scatter(damage.creases):

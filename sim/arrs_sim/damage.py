@@ -46,6 +46,12 @@ class Damage:
     paper: Colour = PAPERS[0]
     pen_width_mm: float = 0.35
     fading: float = 0
+    grain: float = 0
+    """How far the ink starves from one millimetre to the next."""
+    tremor_mm: float = 0
+    """How far the speed pen shivers."""
+    skips: float = 0
+    """Gaps of up to 2 mm, for each pen."""
     dry_spells: float = 0
     """For each pen."""
     longest_dry_mm: float = 3
@@ -74,6 +80,8 @@ class Damage:
     blur_mm: float = 0
     dust_streaks: int = 0
     """Lines along the whole scan."""
+    sensor_pattern: float = 0
+    """How far each of the sensor's pixels differs from the next."""
     noise: float = 0
     """Standard deviation, of 255."""
     jpeg_quality: int = 92
@@ -83,6 +91,9 @@ CLEAN = Damage(stretch=0.01, drift=0.002, wander_mm=0.3, missing_pricks=0.01, sp
 WORN = Damage(
     paper=(240, 234, 218),
     fading=0.4,
+    grain=0.25,
+    tremor_mm=0.05,
+    skips=3,
     dry_spells=1.5,
     missing_pricks=0.05,
     specks=120,
@@ -99,6 +110,7 @@ WORN = Damage(
     uneven_light=0.12,
     blur_mm=0.06,
     dust_streaks=1,
+    sensor_pattern=0.006,
     noise=3,
     jpeg_quality=80,
 )
@@ -106,6 +118,9 @@ HARSH = Damage(
     ink=INKS[1],
     paper=PAPERS[1],
     fading=0.65,
+    grain=0.4,
+    tremor_mm=0.1,
+    skips=9,
     dry_spells=3,
     longest_dry_mm=10,
     missing_pricks=0.15,
@@ -124,6 +139,7 @@ HARSH = Damage(
     uneven_light=0.3,
     blur_mm=0.13,
     dust_streaks=4,
+    sensor_pattern=0.015,
     noise=5,
     jpeg_quality=62,
 )

@@ -46,8 +46,10 @@ class Layer:
 
     colour: Colour
     opacity: float = 1
-    fading: tuple[float, Wave] | None = None
-    """The share of the opacity that is lost where the wave is highest."""
+    fading: tuple[tuple[float, Wave], ...] = ()
+    """Each share of the opacity is lost where its wave is highest."""
+    dye: bool = False
+    """A dye tints what is under it, where a pigment hides it."""
     shapes: list[Shape] = field(default_factory=list)
 
     def line(self, x_mm: ArrayLike, y_mm: ArrayLike, width_mm: float) -> None:

@@ -13,6 +13,7 @@ FIGURES_MM = 150
 RULE_WIDTH_MM = 0.12
 PRICK_RADIUS_MM = 0.33
 MARK_SPREAD = 0.12
+SKIP_MM = 2
 
 
 def ruling(
@@ -54,8 +55,11 @@ def pricks(
 
 
 def _dry_spells(run: Run, pen: str, damage: Damage, rng: np.random.Generator) -> list[Fault]:
-    starts_mm = rng.uniform(0, run.length_mm, rng.poisson(damage.dry_spells * run.length_mm / 1000))
-    return [Fault("dry", mm, mm + damage.longest_dry_mm * rng.uniform(0.2, 1), pen) for mm in starts_mm]
+    return [
+        Fault("dry", mm, mm + longest_mm * rng.uniform(0.2, 1), pen)
+        for per_metre, longest_mm in ((damage.dry_spells, damage.longest_dry_mm), (damage.skips, SKIP_MM))
+        for mm in rng.uniform(0, run.length_mm, rng.poisson(per_metre * run.length_mm / 1000))
+    ]
 
 
 def _during(mm: Floats, faults: list[Fault], kind: str) -> Floats:
@@ -88,11 +92,12 @@ def _lane(
     layer: Layer, lane: Lane, run: Run, faults: list[Fault], width_mm: float, rng: np.random.Generator
 ) -> None:
     marks, on_line = [], np.ones(int(run.length_mm * 10) + 1, bool)
+    unbroken = rng.random() < 0.5  # Some recorders have a second pen for the line.
     for kind, mm in run.events:
         if kind in lane.marks and not _during(np.array([mm]), faults, "dry")[0]:
             along, down = (np.array(lane.marks[kind]) * rng.uniform(1 - MARK_SPREAD, 1 + MARK_SPREAD, 2)).T
             marks.append((mm + along, down))
-            on_line[int(mm * 10) + 2 : int((mm + along[-1]) * 10)] = False
+            on_line[int(mm * 10) + 2 : int((mm + along[-1]) * 10)] = unbroken
     line_mm = np.linspace(0, run.length_mm, len(on_line))
     for wet in stretches(on_line & (_during(line_mm, faults, "dry") == 0)):
         layer.line(np.r_[line_mm[wet][::20], line_mm[wet][-1]] + lane.offset_mm, lane.y_mm, width_mm)
@@ -102,14 +107,17 @@ def _lane(
 
 def traces(run: Run, damage: Damage, rng: np.random.Generator) -> Layer:
     """Each pen's line. Random dry spells spare the lanes, where a lost mark would leave no clue."""
-    layer = Layer(damage.ink, 0.95, (damage.fading, Wave.random((0, run.length_mm), 70, rng)))
+    slow, quick, tremor = (Wave.random((0, run.length_mm), step_mm, rng) for step_mm in (70, 0.7, 0.25))
+    layer = Layer(damage.ink, 0.95, ((damage.fading, slow), (damage.grain, quick)), dye=rng.random() < 0.5)
     profile, width_mm = run.profile, damage.pen_width_mm
 
     def faults(pen: str) -> list[Fault]:
         return [f for f in damage.faults if pen == ("time" if f.kind == "clock_stopped" else f.pen)]
 
     troubles = faults("speed") + _dry_spells(run, "speed", damage, rng)
-    _trace(layer, profile.speed, run.mm, run.speed_kmh / profile.speed.full_scale_kmh, troubles, width_mm)
+    share = run.speed_kmh / profile.speed.full_scale_kmh
+    share = share * (1 + tremor(run.mm) * damage.tremor_mm / profile.speed.span_mm)
+    _trace(layer, profile.speed, run.mm, share, troubles, width_mm)
     if profile.time:
         troubles = faults("time") + _dry_spells(run, "time", damage, rng)
         _trace(layer, profile.time, run.mm, _time_share(run, profile.time, troubles), troubles, width_mm)

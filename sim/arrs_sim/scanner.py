@@ -52,7 +52,7 @@ class Scanner:
         light = 1 - 0.7 * self._damage.uneven_light * (across / np.abs(across).max()) ** 2
         for row in self._rng.integers(self.rows, size=self._damage.dust_streaks):
             light[row : row + self._rng.integers(1, 4)] *= self._rng.uniform(0.55, 0.85)
-        return np.asarray(light)
+        return np.asarray(light * (1 - 3.5 * self._damage.sensor_pattern * self._rng.random(self.rows)))
 
     def _pixels(self, points_mm: Floats) -> Floats:
         x_mm, y_mm = points_mm.T
@@ -129,7 +129,7 @@ class Scanner:
         image: cv2.typing.MatLike = tile
         if damage.blur_mm:
             image = cv2.GaussianBlur(image, (0, 0), damage.blur_mm * self._per_mm)
-        if damage.uneven_light or damage.dust_streaks:
+        if damage.uneven_light or damage.dust_streaks or damage.sensor_pattern:
             along = 1 - 0.15 * damage.uneven_light * (1 + self._light_along(x_mm))
             light = np.outer(self._light_across.astype(np.float32), (255 * along).astype(np.float32))
             image = cv2.multiply(
@@ -143,11 +143,11 @@ class Scanner:
 
 def _paint(tile: Pixels, cover: Pixels, layer: Layer, x_mm: Floats) -> None:
     opacity = np.full(len(x_mm), layer.opacity / 255, np.float32)
-    if layer.fading:
-        loss, wave = layer.fading
+    for loss, wave in layer.fading:
         opacity *= 1 - loss * (1 + wave(x_mm)) / 2
     covered = np.flatnonzero(cover > 0)
     alpha = (cover.ravel()[covered] * opacity[covered % len(x_mm)])[:, None]
     pixels = tile.reshape(-1, 3)
     under = pixels.take(covered, axis=0)
-    pixels[covered] = under + alpha * (np.array(layer.colour, np.float32) - under) + 0.5
+    colour = np.array(layer.colour, np.float32) * (under / 255 if layer.dye else 1)
+    pixels[covered] = under + alpha * (colour - under) + 0.5

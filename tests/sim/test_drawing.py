@@ -86,9 +86,19 @@ def test_a_stopped_clock_draws_level():
 def test_each_kind_of_damage_can_be_switched_on_alone():
     plain = replace(PLAIN, dpi=50)
     undamaged = draw_strip(RUN, plain)[0]
-    counted = ("dry_spells", "specks", "blots", "stamps", "handwriting", "stains", "creases", "torn_edges")
+    counted = (
+        "skips",
+        "dry_spells",
+        "specks",
+        "blots",
+        "stamps",
+        "handwriting",
+        "stains",
+        "creases",
+        "torn_edges",
+    )
     others = ("ink", "paper", "fading", "missing_pricks", "stretch", "drift", "flutter", "wander_mm")
-    optics = ("uneven_light", "dust_streaks", "noise")
+    optics = ("uneven_light", "dust_streaks", "sensor_pattern", "noise", "grain", "tremor_mm")
     amounts = (
         dict.fromkeys(counted, 60)
         | {"blur_mm": 0.5}

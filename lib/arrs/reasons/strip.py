@@ -15,6 +15,7 @@ class StripReason(Phrase):
     CLOCK_STOPPED = "clock stopped", "horloge arrêtée"
     STOP_UNCLEAR = "stop or crawl unclear", "arrêt ou marche au pas incertain"
     MARK_UNCLEAR = "event mark unclear", "marque d’événement incertaine"
+    LANE_COVERED = "blot on an event lane", "tache sur une piste d’événements"
     TORN = "paper torn through a trace", "papier déchiré sur un tracé"
     SCALE_UNCLEAR = "scale along the paper unclear", "échelle le long du papier incertaine"
     JOIN = "join between two scans", "raccord entre deux numérisations"

@@ -15,7 +15,7 @@ from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, running_med
 # Ink fades and comes back over more than this.
 FADING_MM = 30
 # A pen is never expected to be fainter than this share of the strip's typical ink.
-FAINTEST_SHARE = 0.3
+FAINTEST_SHARE = 0.5
 # Below the first share of the pen's strength a cell is paper; from the second on it is fully ink.
 PAPER_SHARE, INK_SHARE = 0.14, 0.45
 # A coarse cell with less blank than this holds the pen's line.
@@ -63,18 +63,11 @@ class Band:
 
 def typical_strength(ink: Bytes) -> float:
     """The darkness of the pen's line in a typical column."""
-    return float(
-        np.quantile(_coarse(ink[: len(ink) // 32 * 32].reshape(-1, 32, ink.shape[1])[:, :2]).max(axis=1), 0.6)
-    )
-
-
-def _coarse(ink: Bytes) -> Bytes:
-    flat = ink.reshape(-1, ink.shape[-1])
-    return cast(Bytes, cv2.resize(flat, (flat.shape[1] // 2, len(flat) // 2), interpolation=cv2.INTER_AREA))
+    return float(np.quantile(cv2.blur(ink[:: len(ink) // 400 + 1], (2, 1)).max(axis=1), 0.6))
 
 
 def make_band(ink: Bytes, pen: RuledPen, zone: Zone, strip_strength: float) -> Band:
-    coarse = _coarse(ink)
+    coarse = cast(Bytes, cv2.resize(ink, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
     strength = running_median(coarse.max(axis=1), columns(FADING_MM) // 2)
     strength = np.maximum(strength, FAINTEST_SHARE * strip_strength)
     noise = max(float(np.median(np.quantile(coarse[:: len(coarse) // 64 + 1], 0.9, axis=1))), 1.5)

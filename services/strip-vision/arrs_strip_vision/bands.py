@@ -8,7 +8,7 @@ import numpy as np
 
 from arrs.profiles import StripProfile
 from arrs_strip_vision.ink import CELL_MM
-from arrs_strip_vision.sheet import Ground, Sheet, Zone, zones
+from arrs_strip_vision.sheet import ARC_MM, Ground, Sheet, Zone, zones
 from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, extrapolate
 
 # A pen's lead is rounded to this fraction of a cell.
@@ -50,7 +50,19 @@ def unroll(sheets: Sequence[Sheet], profile: StripProfile) -> Roll:
         rasters.append(np.zeros((count, len(zone.y_mm)), np.uint8))
         for sheet, ground in zip(sheets, grounds, strict=True):
             _straighten(sheet.planes.pop(0), ground, zone, start_mm, rasters[-1])
+    arcs_mm = np.concatenate([ground.arcs_mm for ground in grounds])
+    for pen, raster in zip(profile.ruled_pens, rasters, strict=False):
+        _rub_out(raster, np.rint((arcs_mm - pen.offset_mm - start_mm) / CELL_MM).astype(int))
     return Roll(rasters, float(start_mm), grounds)
+
+
+def _rub_out(raster: Bytes, arcs: Ints) -> None:
+    """Takes off the cross arcs, which are straight by now, and would pass for the stroke of a stop."""
+    reach = columns(ARC_MM)
+    around = arcs[(arcs >= reach) & (arcs < len(raster) - reach), None] + np.arange(-reach, reach + 1)
+    if len(around) > 2:
+        usual = np.median(raster[around[:: len(around) // 16 + 1]], axis=0).astype(np.uint8)
+        raster[around] -= np.minimum(raster[around], cv2.dilate(usual, np.ones((3, 1), np.uint8)))
 
 
 def _straighten(plane: Bytes, ground: Ground, zone: Zone, start_mm: float, raster: Bytes) -> None:

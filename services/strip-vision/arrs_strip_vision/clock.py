@@ -35,6 +35,7 @@ class ClockTrace:
     seconds: Floats
     """Unwrapped, but off by any number of periods after a jump."""
     seen: Mask
+    darkness: Floats
     exact: Mask
     """Seen, and clear of jumps, turning points and other ink."""
     jumps: Mask
@@ -75,7 +76,7 @@ def trace_clock(band: Band, pen: TimePen, predicted_s: Floats, known: Mask, stil
     exact = seen & (peak > 0.8) & ~turning & ~widen(touched | jumps | still, 2)
     way = np.where(rough_s % period_s < pen.full_scale_s, 1, -1)
     seconds = np.where(seen & ~turning, rough_s + way * (centres - rows) * row_s, rough_s)
-    return ClockTrace(seconds, seen, exact, jumps, band.upright_mm(centres))
+    return ClockTrace(seconds, seen, peak * band.solid, exact, jumps, band.upright_mm(centres))
 
 
 def wrapped(seconds: Floats, period_s: float) -> Floats:

@@ -13,7 +13,7 @@ import numpy as np
 from arrs.profiles import StripProfile
 from arrs_strip_vision.identify import Fit
 from arrs_strip_vision.rectify import Survey
-from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, compiled
+from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, compiled, highest
 
 # The side of a cell of every raster. A pen's stroke is two or three cells wide.
 CELL_MM = 0.125
@@ -28,8 +28,13 @@ RULE_REACH_MM = 0.5
 GREY_INK_CHROMA = 0.16
 # A stroke counts in full while it keeps this share of its colour.
 COLOUR_KEPT = 0.35
-# A pen is alive if its line is this dense in the typical slab.
-FAINTEST_PEN = 0.012
+# Any other hue counts against it by this much.
+OTHER_HUE = 0.8
+# A JPEG can take this much colour from a stroke. Where that is most of what the ink has, a stroke with none
+# still counts, for up to this share of the pens' darkness.
+COLOUR_ERROR, COLOURLESS = 0.03, 0.3
+# A pen whose line has less than this share of the darkest pen's is dead.
+DEAD_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -41,12 +46,8 @@ class Palette:
     """(pixel, RGB): the gain that undoes streaks of dust."""
     ruling: Floats
     """(row, RGB): the share of the paper's brightness that the ruling leaves."""
-    level: float
-    """The paper's usual brightness."""
     gates: Floats
     """(row, 7): see `_gate`."""
-    coloured: bool
-    """Whether colour tells the speed pen from the ruling."""
 
 
 def rows_between(first_mm: float, second_mm: float, margin_mm: float = 0) -> slice:
@@ -65,11 +66,7 @@ def learn_palette(survey: Survey, fit: Fit) -> Palette:
     rules = np.concatenate([[*pen.rules_mm, pen.full_mm] for pen in profile.ruled_pens])
     ruled = np.abs(y_mm[:, None] - rules).min(axis=1) < RULE_REACH_MM
     ruling = _ruling(clear, ruled)
-    rule_density = (1 - ruling / ruling.max(axis=0))[ruled].mean(axis=0)
-    gates, coloured = _gates(profile, 1 - clear / ruling, rule_density)
-    return Palette(
-        places.astype(np.float32), sensor, ruling, float(np.median(paper[::8] @ LUMA)), gates, coloured
-    )
+    return Palette(places.astype(np.float32), sensor, ruling, _gates(profile, 1 - clear / ruling, ruling))
 
 
 def separate(block: Bytes, first_line: int, survey: Survey, palette: Palette) -> tuple[Bytes, Bytes]:
@@ -133,7 +130,7 @@ def _separate(
             darkness = max(LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue, zero)
             tint = gates[0, row] * red + gates[1, row] * green + gates[2, row] * blue
             astray = abs(gates[3, row] * red + gates[4, row] * green + gates[5, row] * blue)
-            allowed = max(tint - max(astray - gates[6, row], zero), zero)
+            allowed = max(tint - astray + gates[6, row], zero)
             dark[line, row] = np.uint8(np.int32(full * darkness))
             ink[line, row] = np.uint8(np.int32(full * min(darkness, allowed)))
 
@@ -172,36 +169,40 @@ def _ruling(clear: Floats, ruled: Mask) -> Floats:
     return np.asarray(np.where(ruled[:, None], np.where(inked, light, usual), bare).clip(0.2, 1), np.float32)
 
 
-def _gates(profile: StripProfile, density: Floats, ruling: Floats) -> tuple[Floats, bool]:
+def _gates(profile: StripProfile, density: Floats, ruling: Floats) -> Floats:
     """Each pen's colour is that of the darkest line in its band, in the typical slab."""
     bands = [rows_between(lane.y_mm, lane.y_mm, lane.reach_mm + 1.5) for lane in profile.lanes]
     bands += [rows_between(pen.zero_mm, pen.full_mm, 1) for pen in reversed(profile.ruled_pens)]
-    wide = cv2.blur(density, (7, 1))
-    darkness = cv2.blur(density @ LUMA, (3, 1))
-    colours = np.array(
-        [
-            np.median(wide[np.arange(len(wide)), rows.start + darkness[:, rows].argmax(axis=1)], axis=0)
-            for rows in bands
-        ]
-    )
+    wide, darkness, slabs = cv2.blur(density, (7, 1)), density @ LUMA, np.arange(len(density))
+    lines = [rows.start + darkness[:, rows].argmax(axis=1) for rows in bands]
+    colours = np.array([np.median(wide[slabs, line], axis=0) for line in lines])
+    peak = max(float(np.median(darkness[slabs, line])) for line in lines)
     strengths = colours @ LUMA
     # A pen with next to no line is dead, and its band has only the colour of noise.
-    colours[strengths < max(FAINTEST_PEN, 0.25 * strengths.max())] = colours[strengths.argmax()]
-    gates = np.tile(_gate(colours[-1], ruling), (density.shape[1], 1))
+    colours[strengths < DEAD_SHARE * strengths.max()] = colours[strengths.argmax()]
+    gates = np.tile(_gate(colours[-1], peak), (density.shape[1], 1))
     for rows, colour in zip(bands, colours, strict=True):
-        gates[rows] = _gate(colour, ruling)
-    return gates, bool(gates[bands[-1].start, :3] @ ruling < 0.5 * (LUMA @ ruling))
+        gates[rows] = _gate(colour, peak)
+    # Ink may hide a ruled line or let it show, so on one its colour is out by up to the line's.
+    rule_density = 1 - ruling / ruling.max(axis=0)
+    error = (rule_density * gates[:, :3]).sum(axis=1).clip(0) + np.abs(
+        (rule_density * gates[:, 3:6]).sum(axis=1)
+    )
+    gates[:, 6] += np.minimum(highest(error, 1), peak)
+    return gates
 
 
-def _gate(ink: Floats, ruling: Floats) -> Floats:
-    """Weights for how much of the ink's colour a density has, for how much of another, and the latter's noise."""
+def _gate(ink: Floats, peak: float) -> Floats:
+    """Weights for how much of the ink's colour a density has, and for how much of another; then an allowance.
+
+    The first less the second, plus the allowance, is the most darkness that can be ink.
+    """
     chroma = CHROMA @ ink / max(float(LUMA @ ink), 1e-6)
     saturation = float(np.hypot(*chroma))
     if saturation < GREY_INK_CHROMA:
-        other = CHROMA @ ruling / max(float(LUMA @ ruling), 1e-6) - chroma
-        weights = other @ (CHROMA - np.outer(chroma, LUMA)) / max(float(other @ other), 0.25)
-        return np.array([*LUMA, *weights, 0.03], np.float32)
+        return np.array([*LUMA, 0, 0, 0, 0], np.float32)
     along = chroma / saturation
     across = np.array([-along[1], along[0]])
     gain = 1 / (saturation * COLOUR_KEPT)
-    return np.array([*(gain * along @ CHROMA), *(1.2 * gain * across @ CHROMA), 0.015 * gain], np.float32)
+    allowance = np.clip(COLOUR_ERROR * gain - COLOURLESS * peak, 0.02, COLOURLESS * peak)
+    return np.array([*(gain * along @ CHROMA), *(OTHER_HUE * gain * across @ CHROMA), allowance], np.float32)

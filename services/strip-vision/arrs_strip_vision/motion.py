@@ -13,12 +13,12 @@ from arrs_strip_vision.bands import columns
 from arrs_strip_vision.bridge import bridge_by_clock, bridge_by_motion, standing
 from arrs_strip_vision.clock import ClockTrace, running_time, trace_clock
 from arrs_strip_vision.doubts import CLOCK, SPEED, Doubt
-from arrs_strip_vision.signals import Floats, Mask, runs, smooth, widen
+from arrs_strip_vision.signals import Floats, Mask, highest, lowest, runs, smooth, widen
 from arrs_strip_vision.speed import SpeedTrace, trace_speed
 from arrs_strip_vision.stops import Standstill, find_stops, stuck
 
-# Below this the speed pen may be hiding a stop.
-NEARLY_STILL_KMH = 12
+# At a dip below this, the speed pen may be hiding a stop.
+NEARLY_STILL_KMH = 50
 # A record that starts or ends within this of a stop does so at a standstill.
 AT_THE_END_MM = 1.25
 # The clock's offset from the speed's prediction is smoothed over this.
@@ -49,9 +49,10 @@ def first_traces(bands: Sequence[Band], profile: StripProfile) -> Traces:
     speed = trace_speed(bands[0], profile.speed)
     if not profile.time:
         return Traces(speed, None)
-    still = speed.down | (
-        speed.seen & (speed.kmh < NEARLY_STILL_KMH) & (np.abs(np.gradient(speed.kmh)) > 0.5)
+    dip = (speed.kmh == lowest(speed.kmh, columns(1))) & (
+        highest(speed.kmh, columns(1)) > 1.3 * speed.kmh + 1
     )
+    still = speed.down | (dip & (speed.kmh < NEARLY_STILL_KMH))
     kmh = (
         np.where(speed.down, 0, speed.kmh)
         if speed.seen.any()

@@ -1,18 +1,27 @@
-"""The way in: scans of one strip, to what its pens drew."""
+"""The way in: the scans of one strip, to what its pens drew."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from arrs.configuration import Configuration
 from arrs.errors import InputError
-from arrs.profiles import load_profiles
+from arrs.profiles import StripProfile, load_profiles
+from arrs.reasons.strip import StripReason
 from arrs.v1.strip_pb2 import StripReading
-from arrs_strip_vision.bands import unroll
-from arrs_strip_vision.identify import best_fits, cross_section
+from arrs_strip_vision.bands import Roll, unroll
+from arrs_strip_vision.doubts import EVERYTHING
+from arrs_strip_vision.identify import Fit, best_fits, cross_section
 from arrs_strip_vision.reading import read_roll
-from arrs_strip_vision.rectify import survey_scan
+from arrs_strip_vision.rectify import Survey, survey_scan
 from arrs_strip_vision.scan import Scan
-from arrs_strip_vision.sheet import take_sheet
+from arrs_strip_vision.sheet import Sheet, take_sheet
+
+# With fewer lines along it than this, an image is no ruled paper.
+FEWEST_LINES = 3
+# Of two profiles with one ruling, the better leaves at most this share of the other's length in doubt.
+CLEARLY_BETTER = 0.5
+# A profile that is tried in vain costs a whole reading.
+MOST_TRIED = 6
 
 
 class StripReader:
@@ -20,22 +29,84 @@ class StripReader:
         self._profiles = load_profiles(configuration.profiles)
 
     def read(self, pieces: Sequence[Path], *, strip_type: str | None = None) -> StripReading:
-        """`pieces` are in order of travel. `strip_type` forces a profile."""
-        profiles = [self._profiles[strip_type]] if strip_type else list(self._profiles.values())
-        sheets = []
-        for path in pieces:
-            scan = Scan(path)
-            survey = survey_scan(scan)
-            fits = best_fits(cross_section(survey), profiles, forced=bool(strip_type))
-            if not fits:
-                raise InputError(
-                    f"The ruling in {scan.name} matches no strip profile", "Run `arrs profile draft`"
-                )
-            profiles = [fits[0].profile]
-            sheets.append(take_sheet(scan, survey, fits[0]))
-        reading = read_roll(unroll(sheets, profiles[0]), profiles[0])
-        if reading is None:
+        """`pieces` are in order of travel. `strip_type` forces a profile, however poorly the ruling matches."""
+        if strip_type and strip_type not in self._profiles:
             raise InputError(
-                f"{pieces[0].name} is a blank strip: no pen drew on it", "Scan the recorded part"
+                f"No strip profile is named {strip_type}", f"Choose one of {', '.join(self._profiles)}"
             )
-        return reading
+        profiles = [self._profiles[strip_type]] if strip_type else list(self._profiles.values())
+        return read_strip(pieces, profiles, forced=bool(strip_type))
+
+
+def read_strip(
+    pieces: Sequence[Path], profiles: Sequence[StripProfile], *, forced: bool = False
+) -> StripReading:
+    """Where the ruling fits several profiles, or both ways up, the ink decides."""
+    attempts = (read_roll(roll, profile) for roll, profile in unrolled(pieces, profiles, forced=forced))
+    readings = sorted(filter(None, attempts), key=_misfit)
+    if not readings:
+        raise InputError(
+            f"{pieces[0].name} is a blank strip: no pen drew on it", "Scan the recorded part of the roll"
+        )
+    best, *others = readings
+    if others and _misfit(best) > CLEARLY_BETTER * _misfit(others[0]):
+        best.doubts.add(to_mm=best.samples.mm[-1], reason=StripReason.TYPE_UNCLEAR, affects=EVERYTHING)
+        best.doubts.sort(key=lambda doubt: doubt.from_mm)
+    return best
+
+
+def _misfit(reading: StripReading) -> float:
+    """The share of a reading that is in doubt, with a floor below which readings are as good as each other."""
+    in_doubt_mm = sum(max(doubt.to_mm - doubt.from_mm, 5) for doubt in reading.doubts)
+    return in_doubt_mm / reading.samples.mm[-1] + 0.01
+
+
+def unrolled(
+    pieces: Sequence[Path], profiles: Sequence[StripProfile], *, forced: bool = False
+) -> Iterator[tuple[Roll, StripProfile]]:
+    """The strip, straightened by each profile and way up that its ruling leaves possible."""
+    if not pieces:
+        raise InputError("There is no scan of the strip", "Add one, named strip.jpg, strip.png or strip.tif")
+    scan, survey, fits = _identified(pieces[0], profiles, forced=forced)
+    failures = []
+    for fit in fits[:MOST_TRIED]:
+        try:
+            sheets = [
+                take_sheet(scan, survey, fit),
+                *(_next_sheet(path, fit, forced=forced) for path in pieces[1:]),
+            ]
+        except InputError as failure:
+            failures.append(failure)
+            continue
+        if fit is fits[-1]:
+            del scan, survey  # Their pixels are most of the memory in use.
+        yield unroll(sheets, fit.profile), fit.profile
+    if len(failures) == len(fits[:MOST_TRIED]):
+        raise failures[0]
+
+
+def _next_sheet(path: Path, first: Fit, *, forced: bool) -> Sheet:
+    """A piece whose ruling fits both ways up is taken to lie as the first does."""
+    scan, survey, fits = _identified(path, [first.profile], forced=forced)
+    return take_sheet(scan, survey, max(fits, key=lambda fit: fit.pixels_per_mm * first.pixels_per_mm))
+
+
+def _identified(
+    path: Path, profiles: Sequence[StripProfile], *, forced: bool
+) -> tuple[Scan, Survey, list[Fit]]:
+    scan = Scan(path)
+    survey = survey_scan(scan)
+    section = cross_section(survey)
+    if len(section.lines) < FEWEST_LINES:
+        raise InputError(
+            f"{scan.name} is not a recording strip: it has no ruled lines along its length",
+            "Check that it is the right file, and the printed side of the paper",
+        )
+    fits = best_fits(section, profiles, forced=forced)
+    if not fits:
+        known = f"the profile {profiles[0].name}" if len(profiles) == 1 else "any strip profile"
+        raise InputError(
+            f"The ruling in {scan.name} does not match {known}",
+            "If it is a strip, describe its paper with `arrs profile draft`, and pass that folder as --profiles",
+        )
+    return scan, survey, fits

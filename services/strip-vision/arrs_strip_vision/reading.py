@@ -12,37 +12,32 @@ from arrs_strip_vision import doubts
 from arrs_strip_vision.band import make_band, typical_strength
 from arrs_strip_vision.bands import Roll, columns
 from arrs_strip_vision.doubts import DISTANCE, EVENTS, EVERYTHING, Doubt
+from arrs_strip_vision.events import Mark, blots, find_marks
 from arrs_strip_vision.extent import find_extent
 from arrs_strip_vision.ink import CELL_MM
-from arrs_strip_vision.marks import LaneInk, Mark, find_marks, follow_lane
+from arrs_strip_vision.lanes import LaneInk, follow_lane
 from arrs_strip_vision.motion import Motion, first_traces, read_motion
 from arrs_strip_vision.sheet import zones
-from arrs_strip_vision.signals import Floats
+from arrs_strip_vision.signals import Floats, highest
 
 SAMPLE_MM = 0.2
 # The two ends of a join, or of a record that is cut off, are in doubt this far.
 EDGE_MM = 2
+# To show where the record starts or ends, a line has this share of the typical darkness.
+FIRM_SHARE = 0.28
 
 
 def read_roll(roll: Roll, profile: StripProfile) -> strip_pb2.StripReading | None:
     """None if no pen drew on it."""
-    pens, lanes = len(profile.ruled_pens), len(profile.lanes)
-    strength = max(
-        typical_strength(raster[:, : raster.shape[1] // 2 * 2]) for raster in roll.rasters[: pens + lanes]
-    )
+    strength = strength_of(roll, profile)
     bands = [
         make_band(raster, pen, zone, strength)
         for raster, pen, zone in zip(roll.rasters, profile.ruled_pens, zones(profile), strict=False)
     ]
-    lane_inks = [
-        follow_lane(roll.rasters[pens + n], roll.rasters[pens + lanes + n], strength) for n in range(lanes)
-    ]
+    lanes = lane_inks(roll, profile, strength)
     traces = first_traces(bands, profile)
-    seen = [
-        traces.speed.seen,
-        *([traces.clock.seen] if traces.clock else []),
-        *(lane.seen for lane in lane_inks),
-    ]
+    lines = [traces.speed, *([traces.clock] if traces.clock else []), *lanes]
+    seen = [line.seen & (highest(line.darkness, 2) > FIRM_SHARE * strength) for line in lines]
     low_mm, high_mm = roll.grounds[0].span_mm[0], roll.grounds[-1].span_mm[1]
     on_paper = [
         (roll.column(low_mm - zone.lead_mm.min()), roll.column(high_mm - zone.lead_mm.max()))
@@ -53,17 +48,26 @@ def read_roll(roll: Roll, profile: StripProfile) -> strip_pb2.StripReading | Non
         return None
     start, end = extent
     motion = read_motion(bands, traces, start, end, profile)
-    marks = [
-        mark for ink, lane in zip(lane_inks, profile.lanes, strict=True) for mark in find_marks(ink, lane)
-    ]
-    marks = sorted(
-        (mark for mark in marks if start - 4 <= mark.column <= end + 4), key=lambda mark: mark.column
-    )
-    found = [*motion.doubts, *_paper_doubts(roll, motion, start, end, profile)]
-    for ink, lane in zip(lane_inks, profile.lanes, strict=True):
+    found, marks = [*motion.doubts, *_paper_doubts(roll, motion, start, end, profile)], []
+    for ink, lane in zip(lanes, profile.lanes, strict=True):
+        marks += [mark for mark in find_marks(ink, lane) if start - 4 <= mark.column <= end + 4]
+        found += [Doubt(a, b, StripReason.LANE_COVERED, (EVENTS,)) for a, b in blots(ink, lane) if b > start]
         found += _lane_doubts(ink, lane, start, end)
+    marks.sort(key=lambda mark: mark.column)
     found += [Doubt(m.column, m.column, StripReason.MARK_UNCLEAR, (EVENTS,)) for m in marks if not m.sure]
     return _message(roll, profile, start, end, motion, marks, doubts.merged(found, end + 1))
+
+
+def strength_of(roll: Roll, profile: StripProfile) -> float:
+    """The usual darkness of the boldest pen's line."""
+    return max(map(typical_strength, roll.rasters[: len(profile.ruled_pens) + len(profile.lanes)]))
+
+
+def lane_inks(roll: Roll, profile: StripProfile, strength: float) -> list[LaneInk]:
+    rasters, count = roll.rasters[len(profile.ruled_pens) :], len(profile.lanes)
+    return [
+        follow_lane(ink, dark, strength) for ink, dark in zip(rasters[:count], rasters[count:], strict=True)
+    ]
 
 
 def _lane_doubts(ink: LaneInk, lane: Lane, start: int, end: int) -> Iterator[Doubt]:

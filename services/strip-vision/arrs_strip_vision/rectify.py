@@ -26,7 +26,9 @@ RIDGE_CAP_QUANTILE = 0.97
 # What a path pays for each pixel of wander, where a slab that matches nothing costs 255.
 WANDER_COST = 12
 # A slab shows paper if it matches the ruling at least this well, next to the typical slab.
-PAPER_MATCH = 0.45
+PAPER_MATCH = 0.35
+# Paper shrinks evenly over this many slabs.
+ZOOM_SLABS = 20
 
 
 @dataclass(frozen=True)
@@ -127,22 +129,27 @@ def _wander(ridge: Bytes) -> Floats:
 
 
 def _refine(survey: Survey, ridge: Bytes) -> Survey:
-    """One Gauss-Newton step on each slab's shift and zoom, against the median cross-section."""
+    """One Gauss-Newton step on each slab's shift and zoom, against the median cross-section.
+
+    The step is scaled by the slab's own slopes, since blank paper lacks the lanes that the section has.
+    """
     section = np.median(survey.straight(ridge[survey.sample], survey.sample), axis=0)
     slope, places = np.gradient(section), np.arange(survey.width)
     middle = (slope**2 * places).sum() / ((slope**2).sum() + 1e-9)
-    basis = np.array([section - section.mean(), slope, slope * (places - middle)], np.float32)
-    basis /= (basis**2).sum(axis=1, keepdims=True) + 1e-9
-    match, slide, stretch = np.vstack(
-        [
-            np.einsum("sp,bp->sb", survey.straight(ridge[batch], batch), basis)
-            for batch in _batches(len(ridge))
-        ]
-    ).T
-    on_paper = without_short_runs(match > PAPER_MATCH * np.quantile(match, 0.75), 2)
+    moments = slope * (places - middle) ** np.arange(3)[:, None]
+    level = section - section.mean()
+    basis = np.vstack([level / (level @ level + 1e-9), moments[:2], -np.gradient(moments, axis=1)])
+    sums = [
+        np.einsum("sp,bp->sb", survey.straight(ridge[batch], batch), basis.astype(np.float32))
+        for batch in _batches(len(ridge))
+    ]
+    match, error, error_moment, stiff, stiff_moment, stiff_inertia = np.vstack(sums).T.astype(float)
+    determinant = stiff * stiff_inertia - stiff_moment**2
+    on_paper = without_short_runs((match > PAPER_MATCH * np.quantile(match, 0.75)) & (determinant > 0), 2)
     if not on_paper.any():
         return survey
-    match = np.maximum(match, PAPER_MATCH)
-    zoom = smooth(survey.zoom - stretch / match, on_paper, 12)
-    centre = smooth(survey.shift + survey.zoom * middle - (slide / match).clip(-1, 1), on_paper, 1)
+    stretch = (stiff * error_moment - stiff_moment * error) / np.maximum(determinant, 1e-9)
+    zoom = smooth(survey.zoom - stretch.clip(-2 / survey.width, 2 / survey.width), on_paper, ZOOM_SLABS)
+    slide = (error + stiff_moment * (zoom - survey.zoom)) / np.maximum(stiff, 1e-9)
+    centre = smooth(survey.shift + survey.zoom * middle - slide.clip(-1, 1), on_paper, 1)
     return replace(survey, shift=centre - zoom * middle, zoom=zoom, on_paper=on_paper)

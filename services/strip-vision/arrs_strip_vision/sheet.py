@@ -20,9 +20,7 @@ BAND_MARGIN_MM = 1.0
 LANE_MARGIN_MM = 1.75
 PRICK_MM = 0.7
 ARC_MM = 0.5
-ARC_ROWS = 48
-# Darker than this (of 255), a cell says no more about being on a cross arc.
-ARC_DARKNESS = 30
+ARC_ROWS = 30
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,6 @@ class Sheet:
     planes: list[Bytes]
     """(line, row) for each of `zones(profile)`."""
     ground: Ground
-    coloured: bool
 
 
 def zones(profile: StripProfile) -> list[Zone]:
@@ -101,7 +98,7 @@ def take_sheet(scan: Scan, survey: Survey, fit: Fit) -> Sheet:
     # Never mirrored: the side that the top edge is on decides which end is the start.
     way = 1 if (fit.pixels_per_mm > 0) == scan.wide else -1
     arcs = _arc_signal(planes.pop(), way * profile.speed.lead_mm(arc_y_mm) * abs(fit.pixels_per_mm), way, fit)
-    return Sheet(planes, _ground(scan, survey, fit, pricks, arcs, way), palette.coloured)
+    return Sheet(planes, _ground(scan, survey, fit, pricks, arcs, way))
 
 
 def _prick_row(block: Bytes, first: int, survey: Survey, fit: Fit, y_mm: float) -> Floats:
@@ -114,10 +111,10 @@ def _prick_row(block: Bytes, first: int, survey: Survey, fit: Fit, y_mm: float) 
 def _arc_signal(dark: Bytes, lead_lines: Floats, way: int, fit: Fit) -> Floats:
     """How much of a cross arc starts from each line."""
     lead_lines = lead_lines - way * fit.profile.speed.offset_mm * abs(fit.pixels_per_mm)
-    capped = cv2.transpose(np.minimum(dark, ARC_DARKNESS))
-    return np.asarray(
-        np.mean([np.roll(row, -round(lead)) for row, lead in zip(capped, lead_lines, strict=True)], axis=0)
-    )
+    rows = cv2.dilate(cv2.transpose(dark), np.ones((1, 3), np.uint8))
+    straight = np.array([np.roll(row, -round(lead)) for row, lead in zip(rows, lead_lines, strict=True)])
+    # Figures and most pen strokes leave a third of the band clear.
+    return np.sort(straight.T, axis=1, kind="stable")[:, ARC_ROWS // 6 : ARC_ROWS // 3].mean(axis=1)
 
 
 def _ground(scan: Scan, survey: Survey, fit: Fit, pricks: Floats, arcs: Floats, way: int) -> Ground:
@@ -153,10 +150,16 @@ def _ground(scan: Scan, survey: Survey, fit: Fit, pricks: Floats, arcs: Floats, 
         slips=tuple((way * a, way * b) if way > 0 else (-b, -a) for a, b in scale.slips),
         source=source,
         found=scale.found,
-        arcs_mm=np.sort(x_mm(by_arcs.lines + start)) if by_arcs else np.zeros(0),
+        arcs_mm=np.sort(x_mm(_every_arc(by_arcs, profile.cross_every_mm) + start))
+        if by_arcs
+        else np.zeros(0),
         edges=edges,
         edges_x_mm=x_mm(ties),
     )
+
+
+def _every_arc(arcs: Scale, pitch_mm: float) -> Floats:
+    return np.interp(np.arange(0, arcs.mm[-1] + pitch_mm / 2, pitch_mm), arcs.mm, arcs.lines)
 
 
 def _by_dpi(scan: Scan, profile: StripProfile) -> Scale:

@@ -47,6 +47,7 @@ class SpeedTrace:
     kmh: Floats
     seen: Mask
     """The pen left ink here. Elsewhere `kmh` is a guess."""
+    darkness: Floats
     down: Mask
     """The line goes down to zero here, if only as one stroke, down and up again."""
 
@@ -71,7 +72,9 @@ def trace_speed(band: Band, pen: SpeedPen, still: Mask | None = None) -> SpeedTr
     sharp, soft = smooth(kmh, measured, 0.5), smooth(kmh, measured, SHIVER_MM / CELL_MM)
     steady = highest(soft, columns(0.6)) - lowest(soft, columns(0.6)) < STEADY_KMH
     down = (stem > 1 - STEM_BREAKS) & (band.blank[:, zero] < INKED)
-    return SpeedTrace(np.where(steady, soft, sharp), seen, np.repeat(down, 2) & widen(seen, 4))
+    return SpeedTrace(
+        np.where(steady, soft, sharp), seen, peak * band.solid, np.repeat(down, 2) & widen(seen, 4)
+    )
 
 
 def _without_specks(inked: Mask, climbs: Ints) -> Mask:

@@ -58,11 +58,13 @@ def find_stops(speed: SpeedTrace, clock: ClockTrace | None, profile: StripProfil
     fastest_kmh = 3.6 * np.sqrt(2 * HARDEST_M_S2 * 1000 * reach * CELL_MM / profile.mm_per_km)
     slow = lowest(np.where(speed.seen, speed.kmh, 0), reach) < fastest_kmh
     down = speed.down & slow
-    if clock and profile.time and profile.creep_mm_per_hour:
-        creeping = _creeping(clock, profile.time, profile, 0.6)
-        down |= without_short_runs(without_short_gaps(creeping & ~speed.seen, 8), 8)
     if profile.creep_mm_per_hour:
-        down |= _between(down, ~speed.seen & ~clock.seen if clock else ~speed.seen)
+        blind = ~speed.seen
+        if clock and profile.time:
+            creeping = without_short_gaps(_creeping(clock, profile.time, profile, 0.6), reach)
+            down |= without_short_runs(creeping, 2 * reach) & blind
+            blind &= creeping | ~clock.seen
+        down |= _between(down, widen(blind, 2))
     stops = [_standstill(*run, profile) for run in runs(without_short_gaps(down, reach) & widen(down, reach))]
     if clock and profile.time:
         witness = _Witness(speed, clock, profile.time, profile, running_time(speed.kmh, profile))

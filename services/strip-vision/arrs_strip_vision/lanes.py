@@ -1,0 +1,54 @@
+"""An event pen's line: where it is, how dark and how wide."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from arrs_strip_vision.band import FAINTEST_SHARE
+from arrs_strip_vision.bands import columns
+from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, blur, running_median, without_short_gaps
+
+# A lane's line may be this far from its place in the profile.
+LINE_PLAY_MM = 0.75
+# The line's darkness is followed over this, and the line is there if it has that share of it.
+FADING_MM, LINE_SHARE = 8, 0.35
+# A stroke is this many cells from its middle to clean paper, at most.
+STROKE_CELLS = 6
+
+
+@dataclass(frozen=True)
+class LaneInk:
+    """A lane's rasters, with its line in the middle row."""
+
+    ink: Bytes
+    dark: Bytes
+    strength: Floats
+    """For each column: the darkness of the line."""
+    seen: Mask
+    darkness: Floats
+    stroke: Floats
+    """The share of that darkness at 0, 1, 2... cells from the middle of a stroke."""
+
+    @property
+    def middle(self) -> int:
+        return self.ink.shape[1] // 2
+
+    def at(self, column: int, cells: Ints) -> tuple[Ints, Ints]:
+        """An index into the rasters, for (along, down) cells from the line at `column`."""
+        return column + cells[:, 0], self.middle + cells[:, 1]
+
+
+def follow_lane(ink: Bytes, dark: Bytes, strip_strength: float) -> LaneInk:
+    middle, play = ink.shape[1] // 2, columns(LINE_PLAY_MM)
+    section = np.quantile(ink[:: len(ink) // 300 + 1], 0.6, axis=0)
+    line = middle - play + int(blur(section, 0.7)[middle - play : middle + play + 1].argmax())
+    if section[line] < FAINTEST_SHARE * strip_strength / 2:
+        line, section = middle, np.exp(-((np.arange(len(section)) - middle) ** 2) / 4)
+    if line != middle:
+        ink, dark = np.roll(ink, middle - line, axis=1), np.roll(dark, middle - line, axis=1)
+    sides = section[line : line + STROKE_CELLS + 1] + section[line : line - STROKE_CELLS - 1 : -1]
+    stroke = np.minimum.accumulate((sides - sides[-1]) / max(sides[0] - sides[-1], 1e-6)).clip(0)
+    darkness = np.maximum(np.maximum(ink[:, middle - 1], ink[:, middle]), ink[:, middle + 1]).astype(float)
+    strength = np.maximum(running_median(darkness, columns(FADING_MM)), FAINTEST_SHARE * strip_strength)
+    seen = without_short_gaps(blur(darkness, 1) > LINE_SHARE * strength, 3)
+    return LaneInk(ink, dark, strength, seen, darkness, stroke)
