@@ -22,7 +22,7 @@ from arrs.images import read_image
 from arrs_export.exporter import Dossier, Exporter, ScanFile
 
 # A guard against slowing down. The export decodes the strip once more and draws a picture of all of it.
-MOST_TIMES_DECODING = 12
+MOST_TIMES_DECODING = 6
 MOST_MEGABYTES = 700
 
 
@@ -86,9 +86,7 @@ def main():
         dossier, read_s = pool.submit(_read, Path(name)).result()
         export_s, megabytes = pool.submit(_export, Path(name), dossier).result()
     ratio = export_s / decode_s
-    print(
-        f"export: {export_s:.2f} s of CPU, {export_s / read_s:.2f} times reading strip and card and fusing them"
-    )
+    print(f"export: {export_s:.2f} s of CPU, {export_s / read_s:.2f} times reading and fusion")
     print(f"export: {ratio:.1f} times decoding the strip (bar {MOST_TIMES_DECODING})")
     print(f"export's peak memory: {megabytes:.0f} MB (bar {MOST_MEGABYTES})")
     sys.exit(ratio > MOST_TIMES_DECODING or megabytes > MOST_MEGABYTES)
