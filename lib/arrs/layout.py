@@ -1,13 +1,14 @@
 """The card's layout: where its frame, marks and boxes are, in mm from the top left corner of a side."""
 
 import hashlib
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Literal, NamedTuple, Self
 
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import AfterValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from arrs.toml_files import Table, read_toml
 
@@ -36,6 +37,8 @@ BOX_COUNTS: dict[Kind, range] = {
 # Up to A3, with boxes that a hand can write in. These also bound the work that a layout can ask for.
 PaperMm = Annotated[float, Field(gt=0, le=420)]
 BoxMm = Annotated[float, Field(ge=4, le=20)]
+# With accents joined to their letters, as the printed font needs them.
+Text = Annotated[str, Field(max_length=80), AfterValidator(lambda text: unicodedata.normalize("NFKC", text))]
 RectMm = tuple[NonNegativeFloat, NonNegativeFloat, PositiveFloat, PositiveFloat]
 # Parts that touch on paper do not overlap by a rounding error.
 TOUCH_MM = 0.01
@@ -95,7 +98,7 @@ class Column(Table):
     x_mm: NonNegativeFloat
     boxes: int = 0
     width_mm: NonNegativeFloat = 0
-    label: str = ""
+    label: Text = ""
 
     @model_validator(mode="after")
     def _has_room(self) -> Self:
@@ -114,7 +117,7 @@ class HeaderField(Column):
 
 class Layout(Table):
     name: str
-    title: str = ""
+    title: Text = ""
     width_mm: PaperMm
     height_mm: PaperMm
     box_mm: tuple[BoxMm, BoxMm]

@@ -55,7 +55,7 @@ def draw_card(
             slots = list(layout.slots(side))
             for row in sorted({slot.row for slot in slots if texts.get(slot.row)}):
                 number = row and first_row + row
-                hand = writers[rng.integers(len(writers))] if writers else new_hand(rng, sloppiness)
+                hand = writers[int(rng.integers(len(writers)))] if writers else new_hand(rng, sloppiness)
                 pen = _Pen(np.zeros_like(blank), px_per_mm, hand, sloppiness, rng)
                 row_slots = [slot for slot in slots if slot.row == row]
                 for slot in row_slots:

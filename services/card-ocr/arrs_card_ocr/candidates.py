@@ -4,7 +4,6 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from operator import getitem
 
 import numpy as np
 
@@ -86,7 +85,7 @@ class Boxes:
         return Candidates((*weights, OTHER), np.array([*weights.values(), dropped + self._unseen]))
 
     def _product(self, spelt: str) -> float:
-        return math.prod(map(getitem, self._by_box, map(INDEX.get, spelt)))
+        return math.prod([box[INDEX[character]] for box, character in zip(self._by_box, spelt, strict=True)])
 
     @cached_property
     def _arcs(self) -> Arcs:

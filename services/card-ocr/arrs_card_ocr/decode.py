@@ -38,13 +38,13 @@ def decode_rows(rows: Sequence[Sequence[Boxes]], context: Context) -> list[list[
         for row, after in pairwise(texts)
     ]
     # In the subscripts: date, train, origin, leaving, end, arrival; capitals for the next row.
-    behind = [np.ones((1, 1, 1))]
+    behind: list[Floats] = [np.ones((1, 1, 1))]
     for table, (order, follows) in zip(tables, links, strict=False):
         ended = np.einsum("dtolea,dol->dlea", table, behind[-1])
         behind.append(
             _normalised(np.einsum("eDL,eO->DOL", np.einsum("dlea,dlaDL->eDL", ended, order), follows))
         )
-    ahead = [np.ones((1, 1, 1, 1))]
+    ahead: list[Floats] = [np.ones((1, 1, 1, 1))]
     for table, (order, follows) in zip(tables[::-1], links[::-1], strict=False):
         begun = np.einsum("dtolea,dlea->dol", table, ahead[-1])
         ahead.append(

@@ -76,7 +76,7 @@ def _outlines(bold: NDArray[np.uint8]) -> Iterator[Points]:
     hulls = sorted(map(cv2.convexHull, long), key=cv2.contourArea, reverse=True)[:MAX_OUTLINES]
     for hull in hulls + ([cv2.convexHull(np.vstack(hulls))] if hulls else []):
         if len(hull) >= 4 and cv2.contourArea(hull) > MIN_AREA_SHARE * bold.size:
-            yield cv2.approxPolyN(hull.astype(np.float32), 4).reshape(-1, 2)
+            yield np.asarray(cv2.approxPolyN(hull.astype(np.float32), 4), np.float32).reshape(-1, 2)
 
 
 def _fit_edges(bold: NDArray[np.uint8], outline: Points, reach: int) -> Points | None:

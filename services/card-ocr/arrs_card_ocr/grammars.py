@@ -3,9 +3,9 @@
 A path's weight is minus the logarithm of its prior probability. Blank boxes are spaces.
 """
 
-import calendar
 import math
 from collections.abc import Collection, Iterable
+from datetime import date, timedelta
 from functools import cache, lru_cache
 from operator import getitem
 from typing import Any
@@ -71,7 +71,7 @@ def compile_grammars(lexicons: Lexicons, train_boxes: int, engine_boxes: int) ->
 
 def _date() -> Fst:
     """DDMMYY. Years run from 2000 to 2099, so every fourth is a leap year."""
-    days = [f"{day:02}{month:02}" for month in range(1, 13) for day in range(1, calendar.mdays[month] + 1)]
+    days = [f"{date(2001, 1, 1) + timedelta(day):%d%m}" for day in range(365)]
     common = pynini.string_map(days) + pynini.string_map(_numbers(range(100)))
     leap = pynini.accep("2902") + pynini.string_map(_numbers(range(0, 100, 4)))
     return _chance(1 / DAYS) + (common | leap).optimize()

@@ -64,7 +64,9 @@ def _read_list(path: Path) -> set[str]:
     rows = [(line, cells) for line, cells in read_rows(path) if not cells[0].startswith("#")]
     if len(rows) > MAX_ENTRIES:
         raise ConfigurationError(f"{path} has more than {MAX_ENTRIES:,} entries", "Keep those in use")
-    last = rows[-1][1] if rows else []
+    if not rows:
+        raise ConfigurationError(f"{path} is empty", "Fill it in, or remove it")
+    last = rows[-1][1]
     column = next((index for index, cell in enumerate(last) if form.fullmatch(_plain(cell))), 0)
     entries: set[str] = set()
     for index, (line, cells) in enumerate(rows):
@@ -77,7 +79,7 @@ def _read_list(path: Path) -> set[str]:
                     "Write one entry a line, or give the columns titles",
                 )
             entries.add(_plain(cell))
-        elif entries or index >= MAX_TITLE_LINES or index == len(rows) - 1 > 0:
+        elif entries or index >= MAX_TITLE_LINES or index == len(rows) - 1:
             raise ConfigurationError(f"{path}, line {line}: {cell[:40]!r} is no entry", f"Write {example}")
     return entries
 

@@ -100,7 +100,8 @@ def load_model(path: Path | None = None) -> Model:
             arrays = dict(np.load(file, allow_pickle=False))
         if (version := arrays["format_version"]) != FORMAT_VERSION:
             raise ConfigurationError(f"{path} is a model of format {version}, not {FORMAT_VERSION}", remedy)
-        network, calibration = (p(*(arrays[f.name] for f in fields(p))) for p in (Network, Calibration))
+        network = Network(*(arrays[field.name] for field in fields(Network)))
+        calibration = Calibration(*(arrays[field.name] for field in fields(Calibration)))
         embedding = network.embed(network.features(np.zeros((1, *WINDOW_SHAPE), np.uint8)))
         shapes = (embedding - calibration.centre) @ calibration.whitening
         probes = (*network.scores(embedding), shapes, np.ones(3) @ calibration.weights)

@@ -65,7 +65,7 @@ def find_sides(page: NDArray[np.uint8], layout: Layout) -> list[CutSide]:
 
 
 def _px_per_mm(layout: Layout) -> NDArray[np.float64]:
-    return np.array([BOX_WIDTH_PX, BOX_HEIGHT_PX]) / np.array(layout.box_mm)
+    return np.array([BOX_WIDTH_PX / layout.box_mm[0], BOX_HEIGHT_PX / layout.box_mm[1]])
 
 
 def _straighten(grey: NDArray[np.uint8], pose: Pose, layout: Layout) -> NDArray[np.uint8]:
@@ -95,7 +95,7 @@ def _cut_fields(ink: NDArray[np.uint8], side: str, layout: Layout) -> list[CutFi
     for count in {slot.boxes for slot in slots}:
         alike = [slot for slot in slots if slot.boxes == count]
         expected = np.rint(PAD_PX + px_per_mm * [slot.rect[:2] for slot in alike]).astype(int)
-        shifts, seen = _find_boxes(sums, *expected.T, count)
+        shifts, seen = _find_boxes(sums, expected[:, 0], expected[:, 1], count)
         places = zip(
             alike, (expected + shifts).tolist(), (shifts / px_per_mm).tolist(), seen.tolist(), strict=True
         )
@@ -113,14 +113,9 @@ def _find_boxes(sums: Any, lefts: Ints, tops: Ints, count: int) -> tuple[Ints, N
     ys, xs = np.array([2, BOX_HEIGHT_PX - 2]), np.arange(-reach, width + reach + 1)
     dx, uprights = _find_lines(_means(sums.T, lefts[:, None] + xs, (tops + dy)[:, None] + ys), BOX_WIDTH_PX)
     # Writing beside a line hides it, so a box needs only its top or its bottom, and half the uprights do.
-    found = (
-        levels.any(axis=1).all(axis=1),
-        levels.any(axis=2).all(axis=1),
-        uprights.mean(axis=(1, 2)) >= 0.5,
-    )
-    return np.column_stack([dx, dy]), np.column_stack(
-        [np.logical_and.reduce(found), uprights.all(axis=(1, 2))]
-    )
+    framed = np.all(np.any(levels, axis=1), axis=1) & np.all(np.any(levels, axis=2), axis=1)
+    share = uprights.mean(axis=(1, 2))
+    return np.column_stack([dx, dy]), np.column_stack([framed & (share >= 0.5), share == 1])
 
 
 def _means(sums: Any, rows: Ints, columns: Ints) -> NDArray[np.float64]:

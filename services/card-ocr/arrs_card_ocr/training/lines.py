@@ -127,7 +127,7 @@ def _waves(shape: tuple[int, ...], length: int, rng: np.random.Generator) -> Lay
 
 def _pressure(ink: NDArray[np.uint8], rng: np.random.Generator) -> Layer:
     """The ink's darkness, after a shaky hand and an uneven pen or a grainy pencil."""
-    y, x = np.indices(ink.shape, np.float32, sparse=True)
+    y, x = np.arange(len(ink), dtype=np.float32)[:, None], np.arange(ink.shape[1], dtype=np.float32)
     shake = rng.uniform(0, 2.2)
     x, y = (along + shake * _waves(ink.shape, 18, rng) for along in (x, y))
     shaken = cv2.remap(ink, x, y, cv2.INTER_LINEAR)

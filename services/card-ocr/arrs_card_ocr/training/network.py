@@ -102,7 +102,8 @@ def _muon_step(weight: Any, momentum: Any, rate: float) -> None:
 
 
 def _export(net: Any) -> Network:
-    nodes, weights, last = [], [], "boxes"
+    weights: list[Any] = []
+    nodes, last = [], "boxes"
     for index, (_, kernel, stride) in enumerate(CONVOLUTIONS):
         layer = fuse_conv_bn_eval(net[3 * index], net[3 * index + 1])
         names = [f"weight{index}", f"bias{index}"]
