@@ -150,7 +150,7 @@ def _read_text(path: Traversable) -> str:
 
 
 def _split(path: Traversable, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, None), delimiter=separator, skipinitialspace=True, strict=True)
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
@@ -158,7 +158,8 @@ def _split(path: Traversable, text: str, separator: str) -> Iterator[tuple[int, 
                 yield reader.line_num, cells
     except csv.Error as error:
         raise ConfigurationError(
-            f"{path}, line {reader.line_num}: {error}", "Look above it for a quote that is not closed"
+            f"{path}, line {reader.line_num}: {error}",
+            "Look there and above for a quote that is not closed, or has text after it",
         ) from error
 
 

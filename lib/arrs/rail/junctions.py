@@ -6,7 +6,7 @@ A branch often carries on the kilometre points of its trunk, which gives the jun
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arrs.rail.limits import LineLimit
-from arrs.rail.stations import KM_PER_DEGREE, LINE_DIGITS, Position, Station, kilometre_point
+from arrs.rail.stations import KM_PER_DEGREE, Position, Station, kilometre_point, known_line
 from arrs.tables import Table
 
 # Eastings are true at this latitude, and within 9 % from Dunkerque to Perpignan.
@@ -22,10 +22,10 @@ MIDDLE_LATITUDE = 46.5
 STEP_KM = 0.5
 # The crow flies this share of the track's length.
 STRAIGHTNESS = 0.9
-# Track strays from the chord between two stations by about this much...
+# Track strays from the chord between two stations by about this much.
 REACH_KM = 1.5
-# ...and, beyond the last station, by up to this share of the way.
-REACH_SHARE = 0.8
+# How far a line runs beyond its last station is known; which way it goes is only a hint.
+HEADING_WEIGHT = 0.3
 # Further than this from any station, a line's end could be anywhere.
 MAX_BEYOND_KM = 45
 # Standard errors of a distance through a junction whose kilometre point carries on, and a guessed one.
@@ -52,15 +52,13 @@ class Siting(NamedTuple):
     slack_km: float
 
 
-def read_junctions(path: Path) -> list[Junction]:
+def read_junctions(path: Path, lines: Container[str]) -> list[Junction]:
     """Those that a centre states, which are exact."""
     junctions = set()
     for record in Table(path, ["code_ligne", "pk", "autre_ligne", "autre_pk"]):
         ends = []
         for line_column, pk_column in (("code_ligne", "pk"), ("autre_ligne", "autre_pk")):
-            line, pk_km = record.code(line_column, LINE_DIGITS), kilometre_point(record, pk_column)
-            if not line:
-                raise record.error(line_column, "a line's code")
+            line, pk_km = known_line(record, line_column, lines), kilometre_point(record, pk_column)
             if pk_km is None:
                 raise record.error(pk_column, "a kilometre point")
             ends.append((line, pk_km))
@@ -89,7 +87,8 @@ class TrackMap:
 
     def junctions(self, limits: Sequence[LineLimit], stated: Sequence[Junction]) -> list[Junction]:
         """The stated ones, and one for each end of a line that is joined to nothing."""
-        extents_km, joined_km, lines_at = defaultdict(list), defaultdict(list), defaultdict(set)
+        extents_km: dict[str, list[float]] = defaultdict(list)
+        joined_km, lines_at = defaultdict(list), defaultdict(set)
         for limit in limits:
             extents_km[limit.line] += [limit.from_km, limit.to_km]
         for junction in stated:
@@ -110,7 +109,7 @@ class TrackMap:
     def site(self, station: Station) -> Iterator[Siting]:
         """On the nearest line, if one is near."""
         if station.latitude is not None and station.longitude is not None:
-            for line, pk_km in self._near(_point(station), REACH_KM)[:1]:
+            for line, pk_km in list(self._near(_point(station), REACH_KM))[:1]:
                 yield Siting(station.trigramme, line, pk_km, GUESSED_SLACK_KM)
 
     def _join(self, end_km: float, inwards: list[Position]) -> Iterator[Junction]:
@@ -121,25 +120,31 @@ class TrackMap:
         behind = next((s for s in inwards if abs(s.pk_km - last.pk_km) > REACH_KM), last)
         heading = _point(last) - _point(behind)
         end = _point(last) + (heading / abs(heading) * STRAIGHTNESS * beyond_km if heading else 0)
-        reachable = set(self._near(_point(last), REACH_KM + beyond_km))
-        near = self._near(end, REACH_KM + beyond_km * (REACH_SHARE if heading else 1))
-        near = [point for point in near if point[0] != last.line and point in reachable]
+        near = self._near(_point(last), REACH_KM + beyond_km)
+        misfits_km = {
+            point: abs(abs(place - _point(last)) - STRAIGHTNESS * beyond_km)
+            + HEADING_WEIGHT * abs(place - end)
+            for point, place in near.items()
+            if point[0] != last.line and abs(place - end) <= REACH_KM + beyond_km
+        }
+        near_end = sorted(misfits_km, key=misfits_km.__getitem__)
         # Many lines start from zero, so that is no sign of a trunk.
-        trunks = [line for line, pk_km in near if abs(pk_km - end_km) <= STEP_KM and end_km > REACH_KM]
+        trunks = [line for line, pk_km in near_end if abs(pk_km - end_km) <= STEP_KM and end_km > REACH_KM]
         if trunks:
             yield Junction(last.line, end_km, trunks[0], end_km, CARRIED_ON_SLACK_KM)
-        elif near:
+        elif near_end:
             # Most junctions are at a station.
-            point = next((point for point in near if point in self._station_points), near[0])
+            point = min(near_end, key=lambda p: misfits_km[p] + REACH_KM * (p not in self._station_points))
             slack_km = round(GUESSED_SLACK_KM + GUESSED_SLACK_SHARE * beyond_km, 3)
             yield Junction(last.line, end_km, *point, slack_km)
 
-    def _near(self, point: complex, reach_km: float) -> list[tuple[str, float]]:
-        """Lines and kilometre points, nearest first."""
+    def _near(self, point: complex, reach_km: float) -> dict[tuple[str, float], complex]:
+        """The points within reach, by line and kilometre point, nearest first."""
         band = np.arange(*np.searchsorted(self._east_km, [point.real - reach_km, point.real + reach_km]))
         away_km = np.abs(self._points[band] - point)
         near = band[away_km <= reach_km][np.argsort(away_km[away_km <= reach_km], kind="stable")]
-        return list(zip(self._lines[near].tolist(), self._pks_km[near].round(3).tolist(), strict=True))
+        names = zip(self._lines[near].tolist(), self._pks_km[near].round(3).tolist(), strict=True)
+        return dict(zip(names, self._points[near].tolist(), strict=True))
 
 
 def _point(place: Station | Position) -> complex:

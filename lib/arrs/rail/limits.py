@@ -1,11 +1,12 @@
 """Speed limits: of the lines, of trains and engines, and temporary ones."""
 
+from collections.abc import Container
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
 from arrs.errors import ConfigurationError
-from arrs.rail.stations import LINE_DIGITS, kilometre_point
+from arrs.rail.stations import LINE_DIGITS, kilometre_point, known_line
 from arrs.tables import Record, Table
 
 ENGINE_DIGITS = 6
@@ -48,10 +49,11 @@ def read_line_limits(path: Path) -> list[LineLimit]:
     return sorted(limit for limit in limits if limit and limit.to_km > limit.from_km)
 
 
-def read_restrictions(path: Path) -> list[Restriction]:
+def read_restrictions(path: Path, lines: Container[str]) -> list[Restriction]:
     """A centre writes these itself, so a row that cannot be applied is an error."""
     restrictions = set()
     for record in Table(path, [*_STRETCH, _FIRST_DAY, _LAST_DAY], ["nom|motif"]):
+        known_line(record, "code_ligne", lines)
         limit = _line_limit(record)
         if limit is None or limit.to_km == limit.from_km:
             raise ConfigurationError(

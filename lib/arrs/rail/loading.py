@@ -1,7 +1,9 @@
 """Finds a reference folder's files, and keeps what they hold in the user's cache."""
 
 import hashlib
+import re
 import tempfile
+import unicodedata
 import zipfile
 import zlib
 from contextlib import suppress
@@ -55,17 +57,29 @@ def load_reference(folder: Path) -> Reference:
     return reference
 
 
+def unread_tables(folder: Path) -> list[str]:
+    tables = (
+        path.name for path in folder.iterdir() if path.suffix.lower() in (".csv", ".xlsx", ".xls", ".ods")
+    )
+    return sorted(name for name in tables if _plain(name) not in (*REQUIRED, *OPTIONAL))
+
+
+def _plain(name: str) -> str:
+    """In lower case, with no accents, and with hyphens between the words."""
+    return re.sub("[ _]", "-", unicodedata.normalize("NFKD", name).encode("ascii", "ignore").decode().lower())
+
+
 def _find_tables(folder: Path) -> dict[str, Path]:
-    files = {path.name.lower(): path for path in sorted(folder.iterdir())}
+    files = {_plain(path.name): path for path in sorted(folder.iterdir())}
     if missing := [name for name in REQUIRED if name not in files]:
         raise ConfigurationError(
             f"{folder} has no {', '.join(missing)}", "Add what is missing; docs/reference.md says where from"
         )
     for name in OPTIONAL:
-        # Passing over it would silently lift a limit.
-        for other in (path for path in files.values() if path.name.lower().startswith(Path(name).stem + ".")):
+        # To pass over it would silently lift a limit.
+        for near_miss in (files[other] for other in files if other.startswith(Path(name).stem)):
             if name not in files:
-                raise ConfigurationError(f"{other} would not be read", f"Save it as CSV, named {name}")
+                raise ConfigurationError(f"{near_miss} would not be read", f"Save it as CSV, named {name}")
     return {name: files[name] for name in (*REQUIRED, *OPTIONAL) if name in files}
 
 
@@ -105,7 +119,8 @@ def _read(tables: dict[str, Path], feeds: list[gtfs.Feed]) -> Reference:
     timetable = gtfs.read_timetable(feeds, {code: s.trigramme for s in stations for code in s.uic_codes})
     positions, line_limits = read_positions(tables[POSITIONS]), limits.read_line_limits(tables[LINE_LIMITS])
     track, positioned = TrackMap(positions), {position.uic_code for position in positions}
-    stated = read_junctions(tables[JUNCTIONS]) if JUNCTIONS in tables else []
+    lines = {position.line for position in positions} | {limit.line for limit in line_limits}
+    stated = read_junctions(tables[JUNCTIONS], lines) if JUNCTIONS in tables else []
     trains, engines = tables.get(TRAIN_MAXIMA), tables.get(ENGINE_MAXIMA)
     return Reference(
         stations={station.trigramme: station for station in stations},
@@ -113,7 +128,7 @@ def _read(tables: dict[str, Path], feeds: list[gtfs.Feed]) -> Reference:
         junctions=track.junctions(line_limits, stated),
         sitings=[siting for s in stations if positioned.isdisjoint(s.uic_codes) for siting in track.site(s)],
         line_limits=line_limits,
-        restrictions=limits.read_restrictions(tables[RESTRICTIONS]) if RESTRICTIONS in tables else [],
+        restrictions=limits.read_restrictions(tables[RESTRICTIONS], lines) if RESTRICTIONS in tables else [],
         train_maxima_kmh=limits.read_maxima(trains, "train") if trains else {},
         engine_maxima_kmh=limits.read_maxima(engines, "engin", limits.ENGINE_DIGITS) if engines else {},
         validity=limits.read_validity(tables[VALIDITY]) if VALIDITY in tables else timetable.period,

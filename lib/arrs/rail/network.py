@@ -2,16 +2,16 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import lru_cache
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 from itertools import groupby, pairwise
 from statistics import median_low
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.sparse import csr_array
+from scipy.sparse import coo_array
 from scipy.sparse.csgraph import dijkstra
 
 from arrs.rail.limits import LineLimit
@@ -26,8 +26,10 @@ CHANGE_MIN = 2.0
 DETOUR_SHARE, DETOUR_MIN = 0.08, 3.0
 # ...and each change of line makes it this much as likely again.
 CHANGE_ODDS = 0.3
-MAX_DETOUR = 5.0
-MAX_ROUTES = 4
+MAX_DETOUR = 4.0
+MAX_ROUTES = 5
+# A joint with more slack than this was guessed.
+EXACT_KM = 0.25
 # With no route, track is this much longer than the crow flies, give or take.
 WINDING, WINDING_SLACK, CROW_SLACK_KM = 1.25, 0.15, 1.0
 
@@ -51,10 +53,10 @@ class Route:
     """Empty if the reference joins the stations by no track; the length then comes from their coordinates."""
     slacks_km: tuple[float, ...]
     """The standard error of the length that arises before each piece, and after the last."""
-    stations: tuple[tuple[float, str], ...]
-    """The km from the start, and the trigramme, of each station on the way."""
+    stations_km: dict[str, float] = field(compare=False)
+    """How far from the start each station on the way is, in order, by trigramme."""
 
-    @property
+    @cached_property
     def slack_km(self) -> float:
         return math.hypot(*self.slacks_km)
 
@@ -72,9 +74,15 @@ class Network:
         for junction in reference.junctions:
             if junction.line != junction.other_line:
                 self._tie(junction[:2], junction[2:4], junction.slack_km)
-        self._points = [node if isinstance(node, tuple) else None for node in self._nodes]
-        self._pks_km = [point[1] if point else math.nan for point in self._points]
-        self._graph, self._along, self._minutes = self._connect(reference.line_limits)
+        # A hub is on no line.
+        self._lines = [node[0] if isinstance(node, tuple) else "" for node in self._nodes]
+        self._pks_km = [node[1] if isinstance(node, tuple) else 0.0 for node in self._nodes]
+        self._along: dict[str, list[int]] = {}
+        self._minutes: dict[int, float] = {}
+        self._track = self._matrix(self._lay_track(reference.line_limits))
+        # A guessed junction costs a minute more for each km of slack, so a known one is preferred.
+        ties = self._matrix({pair: CHANGE_MIN / 2 + slack_km for pair, slack_km in self._slacks_km.items()})
+        self._graph = (self._track + ties).tocsr()
         self._tree = lru_cache(256)(self._quickest_tree)
         self.routes = lru_cache(4096)(self._routes)
 
@@ -92,14 +100,16 @@ class Network:
         """The routes that a train may take, likeliest first, with probabilities that sum to 1."""
         if origin == destination or origin not in self._stations or destination not in self._stations:
             return {}
-        paths = self._paths(origin, destination) if {origin, destination} <= self._on_lines.keys() else []
+        paths = (
+            list(self._paths(origin, destination)) if {origin, destination} <= self._on_lines.keys() else []
+        )
         if not paths:
             return self._as_the_crow_flies(origin, destination)
         quickest_min = min(minutes for minutes, _ in paths)
         odds = {}
-        for minutes, path in paths:
+        for path, minutes in {tuple(path): minutes for minutes, path in paths}.items():
             route = self._route(path)
-            detour = (minutes - quickest_min) / (DETOUR_MIN + DETOUR_SHARE * quickest_min)
+            detour = (minutes - quickest_min) / _detour_min(quickest_min)
             # Staying on one line is never a detour.
             odds[route] = (
                 1 if len(route.pieces) <= 1 else math.exp(-detour) * CHANGE_ODDS ** len(route.pieces)
@@ -107,58 +117,51 @@ class Network:
         total = sum(odds.values())
         return {route: odds[route] / total for route in sorted(odds, key=odds.__getitem__, reverse=True)}
 
-    def _paths(self, origin: str, destination: str) -> list[tuple[float, list[int]]]:
-        """Each line that has both stations, and the quickest paths that differ by a real stretch of track.
-
-        Such a stretch is a plateau: an edge of both stations' quickest-path trees (Abraham et al., 2013).
-        """
+    def _paths(self, origin: str, destination: str) -> Iterator[tuple[float, list[int]]]:
+        """Each line that has both stations, then the quickest paths by way of some other stretch of track."""
         start, end = self._nodes[origin], self._nodes[destination]
-        (out_min, back), (in_min, onward) = self._tree(start), self._tree(end)
-        if math.isinf(out_min[end]):
-            return []
-        total_min = out_min + in_min
-        most_min = out_min[end] + MAX_DETOUR * (DETOUR_MIN + DETOUR_SHARE * out_min[end])
-        near = np.flatnonzero((total_min <= most_min) & (back >= 0))
-        plateaus = near[onward[back[near]] == near]
-        _, firsts = np.unique(total_min[plateaus].round(6), return_index=True)
-        paths = [
-            (float(total_min[via]), [*_follow(back, via)][::-1] + [*_follow(onward, via)][1:])
-            for via in plateaus[firsts[:MAX_ROUTES]].tolist()
-        ]
         here, there = self._on_lines[origin], self._on_lines[destination]
         for line in sorted(here.keys() & there.keys()):
-            (first, last), nodes = (
-                (self._along[line].index(at[line]) for at in (here, there)),
-                self._along[line],
-            )
+            nodes = self._along[line]
+            first, last = nodes.index(here[line]), nodes.index(there[line])
             track = nodes[first : last + 1] if first <= last else nodes[last : first + 1][::-1]
-            minutes = abs(self._minutes[here[line]] - self._minutes[there[line]]) + CHANGE_MIN
-            paths.append((minutes, [start, *track, end]))
-        return paths or [(float(out_min[end]), [*_follow(onward, start)])]
+            yield (
+                abs(self._minutes[here[line]] - self._minutes[there[line]]) + CHANGE_MIN,
+                [start, *track, end],
+            )
 
-    def _route(self, path: list[int]) -> Route:
+        (out_min, back), (in_min, onward) = self._tree(start), self._tree(end)
+        near, far = self._track.coords
+        total_min = out_min[near] + self._track.data + in_min[far]
+        edges = np.flatnonzero(total_min < out_min[end] + MAX_DETOUR * _detour_min(out_min[end]))
+        edges = edges[(back[near[edges]] != far[edges]) & (onward[far[edges]] != near[edges])]
+        _, distinct = np.unique(total_min[edges].round(6), return_index=True)
+        for edge in edges[distinct[:MAX_ROUTES]].tolist():
+            path = _follow(back, near.item(edge))[::-1] + _follow(onward, far.item(edge))
+            if len(set(path)) == len(path):
+                yield total_min.item(edge), path
+
+    def _route(self, path: Sequence[int]) -> Route:
         pieces: list[Piece] = []
-        slacks_km, stations, km = [0.0], [], 0.0
-        for previous, node in pairwise(path):
-            here, there = self._points[previous], self._points[node]
-            if here and there and here[0] == there[0]:
-                km += abs(there[1] - here[1])
-                if pieces and pieces[-1][::2] == here:
-                    pieces[-1] = Piece(here[0], pieces[-1].from_pk_km, there[1])
-                else:
-                    pieces.append(Piece(*here, there[1]))
-                    slacks_km.append(0.0)
-            else:
-                slacks_km[-1] = math.hypot(slacks_km[-1], self._slacks_km[previous, node])
-            if node in self._trigrammes:
-                stations.append((round(km, 3), self._trigrammes[node]))
-        return Route(round(km, 3), tuple(pieces), tuple(slacks_km), tuple(dict.fromkeys(stations)))
+        slacks_km, stations, km, joint = [0.0], {}, 0.0, path[0]
+        for line, on_it in groupby(path[1:], self._lines.__getitem__):
+            nodes = list(on_it)
+            slacks_km[-1] = math.hypot(slacks_km[-1], self._slacks_km[joint, nodes[0]])
+            joint = nodes[-1]
+            piece = Piece(line, self._pks_km[nodes[0]], self._pks_km[joint])
+            for node in filter(self._trigrammes.__contains__, nodes):
+                stations[self._trigrammes[node]] = km + abs(self._pks_km[node] - piece.from_pk_km)
+            if piece.length_km > 0:
+                pieces.append(piece)
+                slacks_km.append(0.0)
+                km += piece.length_km
+        return Route(round(km, 3), tuple(pieces), tuple(slacks_km), stations)
 
     def _as_the_crow_flies(self, origin: str, destination: str) -> dict[Route, float]:
         km = crow_km(self._stations[origin], self._stations[destination])
         if km is None:
             return {}
-        ends = ((0, origin), (WINDING * km, destination))
+        ends = {origin: 0, destination: WINDING * km}
         return {Route(WINDING * km, (), (CROW_SLACK_KM + WINDING_SLACK * km,), ends): 1}
 
     def _quickest_tree(self, node: int) -> tuple[NDArray[np.float64], NDArray[np.int32]]:
@@ -189,21 +192,28 @@ class Network:
         first, second = (self._nodes.setdefault(node, len(self._nodes)) for node in (one, other))
         self._slacks_km[first, second] = self._slacks_km[second, first] = slack_km
 
-    def _connect(self, limits: list[LineLimit]) -> tuple[csr_array, dict[str, list[int]], dict[int, float]]:
-        """The graph in minutes, each line's nodes in order, and each one's minutes from its line's start."""
-        # A guessed junction costs a minute more for each km of slack, so a known one is preferred.
-        edges = {pair: CHANGE_MIN / 2 + slack_km for pair, slack_km in self._slacks_km.items()}
+    def _lay_track(self, limits: list[LineLimit]) -> dict[tuple[int, int], float]:
+        """Puts each line's nodes in order, and returns the minutes from each to the next."""
         limits_by_line = {line: list(on_it) for line, on_it in groupby(limits, lambda limit: limit.line)}
-        along, minutes = {}, {}
-        for line, on_it in groupby(sorted(filter(None, self._points)), lambda point: point[0]):
-            points = list(on_it)
-            along[line] = [self._nodes[point] for point in points]
-            running_min = _running_min(np.array([pk for _, pk in points]), limits_by_line.get(line, []))
-            minutes.update(zip(along[line], running_min.tolist(), strict=True))
-            for near, far in pairwise(along[line]):
-                edges[near, far] = edges[far, near] = minutes[far] - minutes[near]
-        ends = np.array(list(edges), np.int32).reshape(-1, 2).T
-        return csr_array((list(edges.values()), tuple(ends)), (len(self._nodes),) * 2), along, minutes
+        points = sorted(node for node in self._nodes if isinstance(node, tuple))
+        edges = {}
+        for line, on_it in groupby(points, lambda point: point[0]):
+            nodes = self._along[line] = [self._nodes[point] for point in on_it]
+            running_min = _running_min(
+                np.array([self._pks_km[n] for n in nodes]), limits_by_line.get(line, [])
+            )
+            self._minutes.update(zip(nodes, running_min.tolist(), strict=True))
+            for near, far in pairwise(nodes):
+                edges[near, far] = edges[far, near] = self._minutes[far] - self._minutes[near]
+        return edges
+
+    def _matrix(self, minutes: dict[tuple[int, int], float]) -> coo_array:
+        ends = np.array(list(minutes), np.int32).reshape(-1, 2).T
+        return coo_array((list(minutes.values()), tuple(ends)), (len(self._nodes),) * 2)
+
+
+def _detour_min(quickest_min: float) -> float:
+    return DETOUR_MIN + DETOUR_SHARE * quickest_min
 
 
 def _running_min(pks_km: NDArray[np.float64], limits: list[LineLimit]) -> NDArray[np.float64]:
@@ -214,11 +224,13 @@ def _running_min(pks_km: NDArray[np.float64], limits: list[LineLimit]) -> NDArra
             covered_km = pks_km.clip(max(from_km, reached_km), to_km)
             hours += (covered_km - covered_km[0]) * (1 / min(speed_kmh, TOP_KMH) - 1 / SLOW_KMH)
             reached_km = to_km
-    return 60 * hours
+    return np.asarray(60 * hours)
 
 
-def _follow(tree: NDArray[np.int32], node: int) -> Iterator[int]:
+def _follow(tree: NDArray[np.int32], node: int) -> list[int]:
     """From a node to the tree's root."""
+    path = []
     while node >= 0:
-        yield node
+        path.append(node)
         node = tree.item(node)
+    return path

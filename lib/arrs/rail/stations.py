@@ -2,6 +2,8 @@
 
 import math
 import re
+from collections.abc import Container
+from itertools import pairwise
 from pathlib import Path
 from typing import NamedTuple
 
@@ -82,6 +84,14 @@ def crow_km(here: Station | Position, there: Station | Position) -> float | None
     return KM_PER_DEGREE * math.hypot(east, here.latitude - there.latitude)
 
 
+def known_line(record: Record, column: str, lines: Container[str]) -> str:
+    """For a centre's own tables, where a mistyped code would silently apply to nothing."""
+    line = record.code(column, LINE_DIGITS)
+    if line not in lines:
+        raise record.error(column, "the code of a line that the reference has")
+    return line
+
+
 def kilometre_point(record: Record, column: str) -> float | None:
     """Reads 12.345, 12,345, 12+345 and 000-150. A lettered post, as in D+936, gives no distance."""
     match = _POST_AND_METRES.fullmatch(record.code(column))
@@ -97,17 +107,21 @@ def kilometre_point(record: Record, column: str) -> float | None:
 
 def _possible(positions: list[Position]) -> list[Position]:
     """Without those that would make a short cut across the country."""
-    possible, latest = [], {position.uic_code: position for position in positions}
-    for index, position in enumerate(positions):
-        around = positions[max(index - 1, 0) : index] + positions[index + 1 : index + 2]
-        astray_km = [
-            (crow_km(position, other) or 0) - abs(position.pk_km - other.pk_km)
-            for other in around
-            if other.line == position.line
-        ]
-        if max(min(astray_km, default=0), crow_km(position, latest[position.uic_code]) or 0) < ASTRAY_KM:
-            possible.append(position)
-    return possible
+    latest = {position.uic_code: position for position in positions}
+    positions = [p for p in positions if (crow_km(p, latest[p.uic_code]) or 0) < ASTRAY_KM]
+    # Those that fit neither neighbour go first, as the end of a line beside one fits no neighbour either.
+    for neighbours in (2, 1):
+        fits = [_fits(*pair) for pair in pairwise(positions)]
+        sides = zip(positions, [None, *fits], [*fits, None], strict=False)
+        positions = [position for position, *fit in sides if True in fit or fit.count(False) < neighbours]
+    return positions
+
+
+def _fits(position: Position, after: Position) -> bool | None:
+    """None if they are not on one line."""
+    if position.line != after.line:
+        return None
+    return (crow_km(position, after) or 0) < after.pk_km - position.pk_km + ASTRAY_KM
 
 
 def _coordinates(record: Record) -> tuple[float | None, float | None]:

@@ -24,6 +24,10 @@ class JourneyReason(Phrase):
         "aucun itinéraire connu n’a la distance parcourue",
     )
     STOP_UNSEEN = "a call lies where no stop was read", "une desserte tombe là où aucun arrêt n’a été lu"
+    STOP_IN_DOUBT = (
+        "a call lies where the strip is in doubt",
+        "une desserte tombe dans une zone douteuse de la bande",
+    )
     CALL_MISSED = "a timetabled call has no stop", "une desserte prévue n’a pas d’arrêt"
     TIME_UNSURE = "date or time not certain", "date ou heure incertaine"
     TIME_DISAGREES = (

@@ -20,9 +20,8 @@ def wrap(seconds: Floats, period_s: float) -> Floats:
 
 def runs(mask: Mask) -> list[list[int]]:
     """The start and the end, exclusive, of each run of true values."""
-    edges: list[list[int]] = (
-        np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2).tolist()
-    )
+    padded = np.concatenate([[False], mask, [False]])
+    edges: list[list[int]] = np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2).tolist()
     return edges
 
 

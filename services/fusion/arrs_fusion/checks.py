@@ -49,7 +49,7 @@ class Checks:
         recording, thresholds = self.recording, self.thresholds
         found = [
             *findings.overspeeds(recording.trace, self.limits, thresholds.overspeed),
-            *findings.event_findings(recording.strip, recording.trace, thresholds),
+            *findings.event_findings(recording, thresholds),
             *(findings.recorder_fault(fault, thresholds) for fault in recording.faults),
             *(
                 findings.no_card_row(first, last, recording.stops, thresholds)
@@ -101,6 +101,8 @@ class Checks:
             yield stops.to_mm[first], stops.from_mm[last], reason if self.card else JourneyReason.NO_CARD
         for best in (mission.best for mission in self.missions if mission.place_reason):
             yield stops.to_mm[best.first], stops.from_mm[best.last], JourneyReason.MISSION_UNSURE
+        if self.recording.unmarked:
+            yield trace.mm[0], trace.mm[-1], JourneyReason.NO_EVENTS
         for doubt in strip.doubts:
             if list(doubt.affects) != ["clock"]:
                 yield doubt.from_mm, doubt.to_mm, JourneyReason.IN_DOUBT

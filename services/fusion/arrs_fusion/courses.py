@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise, product
 
 from arrs.rail import Reference
 from arrs.rail.network import Network, Route
+from arrs.rail.stations import crow_km
 from arrs_fusion.choices import OTHER, RowChoices, parse_date
 
 MIN_ENDS_SHARE, MAX_ENDS = 1e-5, 16
@@ -41,7 +42,8 @@ class Course:
         return list(accumulate((route.slack_km**2 for route in self.routes), initial=0.0))
 
 
-def row_courses(row: RowChoices, reference: Reference, network: Network) -> list[Course]:
+def row_courses(row: RowChoices, reference: Reference, network: Network, top_kmh: float) -> list[Course]:
+    """`top_kmh` is the strip's."""
     ends = [
         (p * q, origin, destination)
         for (origin, p), (destination, q) in product(row.origin.items(), row.destination.items())
@@ -49,6 +51,8 @@ def row_courses(row: RowChoices, reference: Reference, network: Network) -> list
     ends.sort(reverse=True)
     trips = _trips(row, reference)
     known = [end for end in ends if OTHER not in end and end[0] >= MIN_ENDS_SHARE * ends[0][0]][:MAX_ENDS]
+    reach_km = top_kmh * _longest_hours(row)
+    known[1:] = [end for end in known[1:] if _crow_km(*end[1:], reference) <= reach_km]
     courses = [
         Course(stations, routes, probability * calls_share * routes_share)
         for probability, origin, destination in known
@@ -73,6 +77,22 @@ def timetabled_calls(stations: tuple[str, ...], origin: str, destination: str) -
         return ()
     start = stations.index(origin)
     return stations[start : stations.index(destination, start + 1) + 1]
+
+
+def _longest_hours(row: RowChoices) -> float:
+    """Infinite if a time is not known."""
+    departures, arrivals = (
+        [int(t[:2]) + int(t[2:]) / 60 for t in times if t != OTHER] for times in (row.departure, row.arrival)
+    )
+    return max(
+        ((arrival - departure) % 24 for departure, arrival in product(departures, arrivals)), default=math.inf
+    )
+
+
+def _crow_km(origin: str, destination: str, reference: Reference) -> float:
+    """Zero if it is not known."""
+    here, there = reference.stations.get(origin), reference.stations.get(destination)
+    return (crow_km(here, there) or 0) if here and there else 0
 
 
 def _trips(row: RowChoices, reference: Reference) -> list[tuple[str, tuple[str, ...], float]]:

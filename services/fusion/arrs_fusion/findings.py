@@ -6,10 +6,10 @@ import numpy as np
 
 from arrs.reasons import JourneyReason
 from arrs.v1.journey_pb2 import Finding
-from arrs.v1.strip_pb2 import StripReading
 from arrs_fusion.arrays import runs
 from arrs_fusion.limits import Limits
 from arrs_fusion.recorder import Fault
+from arrs_fusion.recording import Recording
 from arrs_fusion.stops import Stops
 from arrs_fusion.thresholds import Overspeed, Thresholds
 from arrs_fusion.trace import Trace
@@ -41,7 +41,8 @@ def overspeeds(trace: Trace, limits: Limits, rule: Overspeed) -> Iterator[Findin
             )
 
 
-def event_findings(strip: StripReading, trace: Trace, thresholds: Thresholds) -> Iterator[Finding]:
+def event_findings(recording: Recording, thresholds: Thresholds) -> Iterator[Finding]:
+    strip, trace = recording.strip, recording.trace
     within_m = thresholds.missed_vigilance.within_m
     events_m = 1000 * trace.km_at(np.array([event.mm for event in strip.events]))
     vigilances_m = events_m[np.array([event.kind == "vigilance" for event in strip.events], bool)]
@@ -49,7 +50,7 @@ def event_findings(strip: StripReading, trace: Trace, thresholds: Thresholds) ->
         if event.kind == "emergency_brake":
             speed_kmh = round(float(np.interp(event.mm, trace.mm, trace.speed_kmh)), 1)
             yield Finding(kind=event.kind, from_mm=event.mm, to_mm=event.mm, measured=speed_kmh, unit="km/h")
-        elif event.kind == "signal_closed":
+        elif event.kind == "signal_closed" and "vigilance" not in recording.unmarked:
             nearest_m = np.abs(vigilances_m - at_m).min(initial=np.inf)
             if nearest_m > within_m + EPSILON:
                 near_an_end = min(at_m, 1000 * trace.km[-1] - at_m) < within_m

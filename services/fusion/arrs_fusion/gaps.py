@@ -7,7 +7,7 @@ from arrs_fusion.stops import Stops
 from arrs_fusion.thresholds import NoCardRow
 
 # An engine shunts before about one mission in three. Each short, slow move is a sign of it.
-SHUNTING, SHUNTING_MOVE, COUNTED_MOVES = 0.3, 4, 2
+SHUNTING, SHUNTING_MOVE, COUNTED_MOVES = 0.3, 12, 2
 # A driver forgets a row now and then, but seldom many: a longer gap is less likely, down to a floor.
 FORGOTTEN, FORGOTTEN_KM, MANY_FORGOTTEN = 0.03, 80, 1e-5
 # The chance that the next row starts at another station, with no running or only shunting between.

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from arrs.rail import Reference
-from arrs.rail.network import Network, Piece, Route
+from arrs.rail.network import EXACT_KM, Network, Piece, Route
 from arrs.v1.journey_pb2 import Place
 from arrs_fusion.arrays import Floats, running_sum
 from arrs_fusion.distances import WEARS, distance_weight, variance_km2
@@ -17,8 +17,8 @@ from arrs_fusion.stops import Stops
 
 # A route is plausible while it is this likely beside the best, and its length is not out of the question.
 PLAUSIBLE_SHARE, MIN_WEIGHT = 0.05, 0.05
-# A junction with more slack than this was guessed. It can lie this many standard errors away.
-EXACT_KM, VAGUE_ERRORS = 0.25, 2.5
+# A guessed junction can lie this many standard errors away.
+VAGUE_ERRORS = 2.5
 # With an open end, a leg is laid only if other missions measured the wear this well.
 MEASURED_WEAR = 0.002
 
@@ -32,7 +32,8 @@ class Stretch(NamedTuple):
     blur_km: float
 
     def pk_km(self, km: float) -> float:
-        return float(np.interp(km, (self.from_km, self.to_km), self.piece[1:]))
+        share = min(max((km - self.from_km) / (self.to_km - self.from_km), 0), 1)
+        return self.piece.from_pk_km + share * (self.piece.to_pk_km - self.piece.from_pk_km)
 
     def km(self, pk_km: float) -> float:
         """Goes on beyond the piece's ends."""
@@ -93,9 +94,9 @@ def place_at(km: float, leg: Leg, reference: Reference) -> Place:
         place.line, place.pk_km = stretch.piece.line, round(stretch.pk_km(km), 3)
         along_km = sum(piece.length_km for piece in way.route.pieces[:index])
         along_km += abs(stretch.pk_km(km) - stretch.piece.from_pk_km)
-        stations = way.route.stations
-        passed = sum(station_km <= along_km for station_km, _ in stations[1:-1])
-        behind, ahead = stations[passed][1], stations[passed + 1][1]
+        stations, stations_km = zip(*way.route.stations_km.items(), strict=True)
+        passed = sum(station_km <= along_km for station_km in stations_km[1:-1])
+        behind, ahead = stations[passed : passed + 2]
     place.after_station, place.before_station = (station_name(code, reference) for code in (behind, ahead))
     return place
 
@@ -129,14 +130,7 @@ def _lay(route: Route, from_km: float, to_km: float, wear: float) -> Way:
     margins_km = guessed * (VAGUE_ERRORS * slacks_km + abs(error_km))
     # A piece is exact if it is tied to either end of the leg with no guess between.
     blurs_km = np.minimum(np.cumsum(margins_km)[:-1], np.cumsum(margins_km[::-1])[-2::-1])
-    stretches = [
-        Stretch(
-            joints_km[index] + shifts_km[index],
-            joints_km[index + 1] + shifts_km[index],
-            piece,
-            blurs_km[index],
-        )
-        for index, piece in enumerate(route.pieces)
-    ]
+    starts_km, ends_km = joints_km[:-1] + shifts_km[:-1], joints_km[1:] + shifts_km[:-1]
+    stretches = list(map(Stretch, starts_km.tolist(), ends_km.tolist(), route.pieces, blurs_km.tolist()))
     vague = zip((joints_km + shifts_km)[guessed], margins_km[guessed], strict=True)
     return Way(route, stretches, [(km - margin_km, km + margin_km) for km, margin_km in vague])

@@ -86,13 +86,15 @@ class Limits:
         return [0, *(np.flatnonzero(changed) + 1).tolist(), len(self.stretch)]
 
     def _message(self, start: int, end: int) -> Limit:
-        ends = [start, min(end, len(self.stretch) - 1)]
-        from_mm, to_mm = self._trace.mm[ends]
+        ends = (start, min(end, len(self.stretch) - 1))
+        from_mm, to_mm = map(self._trace.mm.item, ends)
         source, name = list(self.sources)[self.band.source[start]]
         limit = Limit(from_mm=from_mm, to_mm=to_mm, speed_kmh=self.band.kmh[start], source=source, name=name)
         if stretch := self.stretches[self.stretch[start]]:
             limit.line = stretch.piece.line
-            limit.from_pk_km, limit.to_pk_km = (round(stretch.pk_km(km), 3) for km in self._trace.km[ends])
+            limit.from_pk_km, limit.to_pk_km = (
+                round(stretch.pk_km(self._trace.km.item(at)), 3) for at in ends
+            )
         return limit
 
     def _source(self, kind: str, name: str) -> int:

@@ -24,7 +24,7 @@ SAME_TIME_S = 45
 MAX_STANDARD_ERRORS = 3
 # Nor is one that a neighbouring stop fits better by this much.
 TIE_STANDARD_ERRORS = 0.7
-# A doubt about the clock this near a mission's end is a doubt about its time.
+# A doubt this near a stop is a doubt about the stop.
 DOUBT_MARGIN_MM = 0.3
 
 
@@ -129,6 +129,8 @@ class Judge:
     ) -> JourneyReason | None:
         if any(self.stops.hidden[stop] and stop not in pins for _, stop in calls):
             return JourneyReason.STOP_UNSEEN
+        if self._in_doubt("speed", [self.stops.from_mm[stop] for _, stop in calls if stop not in pins]):
+            return JourneyReason.STOP_IN_DOUBT
         trips = (trip.stations for trip in self.reference.trips(written.train.text))
         due = [part for trip in trips if (part := timetabled_calls(trip, calls[0][0], calls[-1][0]))]
         made = {station for station, _ in calls}
@@ -151,14 +153,19 @@ class Judge:
             # One time comes from the other, which holds only if no stop on the way lasted a period more.
             probability /= 1 + stops.longer_odds[best.first + 1 : best.last].sum()
         ends_mm = (stops.to_mm[best.first], stops.from_mm[best.last])
-        in_doubt = any(
-            "clock" in doubt.affects
-            and doubt.from_mm - DOUBT_MARGIN_MM <= mm <= doubt.to_mm + DOUBT_MARGIN_MM
-            for doubt in self.doubts
-            for mm in ends_mm
+        clock_clear = stops.pens_agree[[best.first + 1, best.last]].all() and not self._in_doubt(
+            "clock", ends_mm
         )
-        unclocked = stops.period_s and not timing.by_clock
-        return JourneyReason.TIME_UNSURE if probability < SURE or in_doubt or unclocked else None
+        clock_used = timing.by_clock or not stops.period_s
+        return None if probability >= SURE and clock_clear and clock_used else JourneyReason.TIME_UNSURE
+
+    def _in_doubt(self, what: str, places_mm: Sequence[float]) -> bool:
+        return any(
+            doubt.from_mm - DOUBT_MARGIN_MM <= mm <= doubt.to_mm + DOUBT_MARGIN_MM
+            for doubt in self.doubts
+            if what in doubt.affects
+            for mm in places_mm
+        )
 
     def _time_misfits(self, written: Row, best: Hypothesis) -> int:
         """How many of the two times a working clock contradicts."""

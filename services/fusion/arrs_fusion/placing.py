@@ -60,7 +60,8 @@ class Placer:
         return placing
 
     def _search(self, choices: list[RowChoices], recording: Recording) -> Outcome:
-        rows = [(row, row_courses(row, self.reference, self.network)) for row in choices]
+        top_kmh = float(recording.stops.top_kmh.max())
+        rows = [(row, row_courses(row, self.reference, self.network, top_kmh)) for row in choices]
         return place_rows(rows, recording.stops, recording.gaps)
 
     def _widen(

@@ -94,8 +94,8 @@ class _Candidates:
         if index >= len(self.course):
             return None
         course, timing = self.courses[self.course[index]], self.timings[self.timing[index]]
-        values = (self.first, self.last, self.departure_s, self.arrival_s)
-        return Hypothesis(course, timing, *(array.item(index) for array in values))
+        stops = int(self.first[index]), int(self.last[index])
+        return Hypothesis(course, timing, *stops, self.departure_s.item(index), self.arrival_s.item(index))
 
     def stations(self, end: int) -> NDArray[np.str_]:
         return np.array([course.stations[end] for course in self.courses], str)[self.course]

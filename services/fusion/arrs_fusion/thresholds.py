@@ -27,12 +27,12 @@ class NoCardRow(Table):
 class PensDisagree(Table):
     """The time pen is read to about 10 s, so a short window would find only that."""
 
-    percent: float = Field(25.0, gt=0)
-    over_s: float = Field(180.0, ge=60, le=3600)
+    percent: float = Field(default=25.0, gt=0)
+    over_s: float = Field(default=180.0, ge=60, le=3600)
 
 
 class ClockStopped(Table):
-    running_s: float = Field(120.0, ge=60, le=3600)
+    running_s: float = Field(default=120.0, ge=60, le=3600)
 
 
 class Thresholds(Table):

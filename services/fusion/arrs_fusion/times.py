@@ -10,15 +10,16 @@ from zoneinfo import ZoneInfo
 
 import numpy as np
 
-from arrs_fusion.arrays import Floats, Indices, wrap
+from arrs_fusion.arrays import Floats, Indices, Mask, wrap
 from arrs_fusion.choices import OTHER, RowChoices, parse_date
 from arrs_fusion.stops import Stops
 
 FRANCE = ZoneInfo("Europe/Paris")
+HALF_DAY_S = 12 * 3600
 # Stands in when a card has no date at all. No clock changes near it.
 SOME_DAY = date(2001, 1, 15)
 # The card is within 2 minutes of the clock, which is itself read to a few seconds.
-CARD_ERROR_S, CARD_ERROR_EDGE_S = 130, 15
+CARD_ERROR_S, CARD_ERROR_EDGE_S = 130, 8
 # How much likelier the running time on the card is to match the right stretch of strip than another.
 DURATION_WEIGHT = 25
 # Without a clock at a stop, each one can add about this much to the running time.
@@ -68,32 +69,31 @@ def row_timings(row: RowChoices) -> list[Timing]:
 
 
 def weigh_times(timings: list[Timing], stops: Stops, first: Indices, last: Indices) -> Timed:
-    probability, _, _, _, departure_s, arrival_s, midnight_s, by_clock = map(
+    probability, _, departure, _, departure_s, arrival_s, midnight_s, by_clock = map(
         np.array, zip(*timings, strict=True)
     )
     first, last = first[:, None], last[:, None]
+    # The card's time is not that of an open end.
+    departure_s = np.where(stops.open_end[first], np.nan, departure_s)
+    arrival_s = np.where(stops.open_end[last], np.nan, arrival_s)
+    clock = _Clock(stops.period_s or 1, _clock_offsets_s(timings[0].midnight_s), by_clock)
+    departure_s, departure_weight = clock.set(departure_s, stops.departure_clock_s[first])
+    arrival_s, arrival_weight = clock.set(arrival_s, stops.arrival_clock_s[last])
+
     least_s = stops.arrival_s[last] - stops.departure_s[first]
-    offsets_s = _clock_offsets_s(timings[0].midnight_s)
-    departure_s, early = _set_by_clock(
-        departure_s, stops.departure_clock_s[first], by_clock, offsets_s, stops
-    )
-    arrival_s, late = _set_by_clock(arrival_s, stops.arrival_clock_s[last], by_clock, offsets_s, stops)
-    if stops.open_end[0] or stops.open_end[-1]:
-        departure_s, early = (
-            np.where(stops.open_end[first], *pair) for pair in ((np.nan, departure_s), (1, early))
-        )
-        arrival_s, late = (np.where(stops.open_end[last], *pair) for pair in ((np.nan, arrival_s), (1, late)))
     extra_s = arrival_s - departure_s - least_s
-    duration = np.where(np.isnan(extra_s), 1, _duration_weight(extra_s, by_clock, stops, first, last))
-    timed = ~np.isnan(stops.departure_clock_s[first] + stops.arrival_clock_s[last])
-    clock = np.where(by_clock, timed | np.isnan(extra_s), np.where(timed, stops.clock_wrong[last], 1))
+    clocked = ~np.isnan(stops.departure_clock_s[first] + stops.arrival_clock_s[last])
+    weight = probability * departure_weight * arrival_weight
+    weight *= np.where(np.isnan(extra_s), 1, _duration_weight(extra_s, by_clock, stops, first, last))
+    weight *= np.where(by_clock, clocked | np.isnan(extra_s), np.where(clocked, stops.clock_wrong[last], 1))
+
     departure_s = np.where(np.isnan(departure_s), arrival_s - least_s, departure_s)
     arrival_s = np.where(np.isnan(arrival_s), departure_s + least_s, arrival_s)
     # With no departure written, the arrival is offered on two days, and the date picks one.
-    wrong_day = np.abs(departure_s - midnight_s - 12 * 3600) > 12 * 3600 + CARD_ERROR_S
-    wrong_day &= np.array([timing.departure == OTHER for timing in timings])
+    weight[
+        (departure == OTHER) & (np.abs(departure_s - midnight_s - HALF_DAY_S) > HALF_DAY_S + CARD_ERROR_S)
+    ] = 0
     dated = 1 if timings[0].date else np.nan
-    weight = probability * early * late * duration * clock * ~wrong_day
     return Timed(weight, departure_s * dated, arrival_s * dated)
 
 
@@ -106,7 +106,7 @@ def _timings(probability: float, date_text: str, departure: str, arrival: str) -
     midnight_s = _moments_s(day, "0000")[0]
     arrivals_s = _moments_s(day, arrival, (-1, 0, 1, 2))
     if departure == OTHER:
-        for arrival_s in [s for s in arrivals_s if 0 <= s - midnight_s < 48 * 3600] or [math.nan]:
+        for arrival_s in [s for s in arrivals_s if 0 <= s - midnight_s < 4 * HALF_DAY_S] or [math.nan]:
             yield Timing(probability, date_text, departure, arrival, math.nan, arrival_s, midnight_s)
         return
     days = {day: 1.0}
@@ -137,23 +137,24 @@ def _clock_offsets_s(midnight_s: float) -> list[float]:
     return sorted({(moment.utcoffset() or timedelta()).total_seconds() for moment in moments})
 
 
-def _set_by_clock(
-    written_s: Floats, clock_s: Floats, by_clock: Floats, offsets_s: list[float], stops: Stops
-) -> tuple[Floats, Floats]:
-    """The moments nearest to those written when the clock showed `clock_s`, and the weight of each."""
-    period_s = stops.period_s or 1
-    error_s = wrap(clock_s - offsets_s[0] - written_s, period_s)
-    for offset_s in offsets_s[1:]:
-        other_s = wrap(clock_s - offset_s - written_s, period_s)
-        error_s = np.where(np.abs(other_s) < np.abs(error_s), other_s, error_s)
-    compared = np.logical_and(by_clock, ~np.isnan(error_s))
-    fit = _within(error_s, CARD_ERROR_S) * max(period_s / (2 * CARD_ERROR_S), 1)
-    return written_s + np.where(compared, error_s, 0), np.where(compared, fit, 1)
+class _Clock(NamedTuple):
+    period_s: float
+    offsets_s: list[float]
+    by_clock: Mask
+
+    def set(self, written_s: Floats, shown_s: Floats) -> tuple[Floats, Floats]:
+        """The moments nearest to those written when the time pen showed `shown_s`, and the weight of each."""
+        error_s, *others_s = (
+            wrap(shown_s - offset_s - written_s, self.period_s) for offset_s in self.offsets_s
+        )
+        for other_s in others_s:
+            error_s = np.where(np.abs(other_s) < np.abs(error_s), other_s, error_s)
+        compared = self.by_clock & ~np.isnan(error_s)
+        fit = _within(error_s, CARD_ERROR_S) * max(self.period_s / (2 * CARD_ERROR_S), 1)
+        return written_s + np.where(compared, error_s, 0), np.where(compared, fit, 1)
 
 
-def _duration_weight(
-    extra_s: Floats, by_clock: Floats, stops: Stops, first: Indices, last: Indices
-) -> Floats:
+def _duration_weight(extra_s: Floats, by_clock: Mask, stops: Stops, first: Indices, last: Indices) -> Floats:
     """`extra_s` is the time that the stops on the way must add to their least lengths."""
     spare_s = stops.spare_before_s[last] - stops.spare_before_s[first + 1]
     odds = stops.longer_odds_before[last] - stops.longer_odds_before[first + 1]
@@ -161,7 +162,8 @@ def _duration_weight(
     periods = np.rint(extra_s / (stops.period_s or 1))
     clocked = np.where(periods == 0, 1, (periods > 0) * np.minimum(odds, 1) / np.maximum(periods, 1) ** 1.5)
     unclocked = 1 / (1 + odds) / (1 + extra_s.clip(0) / (UNTIMED_DWELL_S * (1 + odds))) ** 2
-    return DURATION_WEIGHT * possible * np.where(by_clock, clocked, unclocked)
+    weight: Floats = DURATION_WEIGHT * possible * np.where(by_clock, clocked, unclocked)
+    return weight
 
 
 def _within(error_s: Floats, most_s: float) -> Floats:

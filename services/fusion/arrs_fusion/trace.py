@@ -63,7 +63,8 @@ def read_trace(strip: StripReading) -> Trace:
 def _unread_stops_mm(strip: StripReading, mm: Floats, speed_kmh: Floats) -> list[tuple[float, float]]:
     standing = speed_kmh < STANDING_KMH
     # A dead pen draws no speed either.
-    for span in (*strip.stops, *(doubt for doubt in strip.doubts if "speed" in doubt.affects)):
-        standing[mm.searchsorted(span.from_mm) : mm.searchsorted(span.to_mm, "right")] = False
+    read_mm = [(doubt.from_mm, doubt.to_mm) for doubt in strip.doubts if "speed" in doubt.affects]
+    for from_mm, to_mm in read_mm + [(stop.from_mm, stop.to_mm) for stop in strip.stops]:
+        standing[mm.searchsorted(from_mm) : mm.searchsorted(to_mm, "right")] = False
     spans_mm = [(float(mm[start]), float(mm[end - 1])) for start, end in runs(standing)]
     return [(from_mm, to_mm) for from_mm, to_mm in spans_mm if to_mm - from_mm >= MIN_UNREAD_MM]

@@ -1,0 +1,16 @@
+import pytest
+
+from arrs.configuration import Configuration
+from arrs_fusion.fuser import Fuser
+from arrs_sim.network import write_reference
+
+
+@pytest.fixture(scope="session")
+def fuser(tmp_path_factory):
+    return Fuser(Configuration(write_reference(tmp_path_factory.mktemp("reference"))))
+
+
+@pytest.fixture
+def reference(tmp_path):
+    """A folder of the simulator's railway, for the test to change."""
+    return write_reference(tmp_path / "reference")
