@@ -28,6 +28,12 @@ def test_a_batch_has_a_line_for_each_cassette(dossier, tmp_path):
     assert (failed["État"], failed["Erreur"], failed["Anomalies"]) == ("échec", "a;?b", "")
 
 
+def test_unsure_values_do_not_pass_for_sure(dossier, tmp_path):
+    dossier.journey.missions[0].sure = dossier.journey.card.engine.sure = False
+    (line,) = table(tmp_path, [Entry.read("k1", dossier.journey, False)])
+    assert (line["Engin"], line["Premier départ"], line["À vérifier"]) == ("n° 026047 ?", "", "2")
+
+
 @pytest.mark.parametrize("text", ["=1+1", "+33", "-2", "@SUM(A1)", " =1", "0012", "03-11", "1E5"])
 def test_outside_text_stays_text(tmp_path, text):
     (line,) = table(tmp_path, [Entry.failed(text, text)])

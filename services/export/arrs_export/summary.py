@@ -13,7 +13,7 @@ from typing import Literal
 from arrs.files import printable, write_durably
 from arrs.journeys import review_items
 from arrs.results import unchecked_km
-from arrs.v1.journey_pb2 import Journey
+from arrs.v1.journey_pb2 import Journey, Mission
 from arrs.wording import Language, label, number
 
 _COLUMNS = (
@@ -44,6 +44,7 @@ class Entry:
     engine: str = ""
     strip_type: str = ""
     first_departure: datetime | None = None
+    """None unless the first mission is sure."""
     missions: tuple[str, ...] = ()
     length_km: float = 0
     unchecked_km: float = 0
@@ -53,13 +54,14 @@ class Entry:
 
     @classmethod
     def read(cls, label: str, journey: Journey, released: bool) -> "Entry":
-        departures = (m.departure for m in journey.missions if m.departure and not m.time_uncertain)
+        first = journey.missions[0] if journey.missions else Mission()
+        engine = journey.card.engine
         return cls(
             label,
             "released" if released else "provisional",
-            journey.card.engine.text,
+            engine.text + " ?" * bool(engine.text and not engine.sure),
             journey.strip.type,
-            next(map(datetime.fromisoformat, departures), None),
+            datetime.fromisoformat(first.departure) if first.departure and first.sure else None,
             tuple(f"{r.train.text} {r.origin.text}-{r.destination.text}" for r in journey.card.rows),
             journey.strip.length_km,
             unchecked_km(journey),
