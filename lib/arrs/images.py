@@ -34,7 +34,7 @@ def open_image(path: Path, *, sequential: bool = False, page: int = 0) -> pyvips
         image = pyvips.Image.new_from_file(
             str(path),
             access="sequential" if sequential else "random",
-            fail_on="truncated",
+            fail_on="error",
             **({"page": page} if page else {}),
         )
         if image.width * image.height > MAX_PIXELS:

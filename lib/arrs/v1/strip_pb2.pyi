@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class StripReading(_message.Message):
-    __slots__ = ("type", "length_km", "samples", "stops", "events", "doubts", "placements", "mm_per_km", "creep_mm_per_hour", "period_s", "profile_sha256")
+    __slots__ = ("type", "length_km", "samples", "stops", "events", "doubts", "placements", "mm_per_km", "creep_mm_per_hour", "period_s", "profile_sha256", "event_kinds")
     TYPE_FIELD_NUMBER: _ClassVar[int]
     LENGTH_KM_FIELD_NUMBER: _ClassVar[int]
     SAMPLES_FIELD_NUMBER: _ClassVar[int]
@@ -19,6 +19,7 @@ class StripReading(_message.Message):
     CREEP_MM_PER_HOUR_FIELD_NUMBER: _ClassVar[int]
     PERIOD_S_FIELD_NUMBER: _ClassVar[int]
     PROFILE_SHA256_FIELD_NUMBER: _ClassVar[int]
+    EVENT_KINDS_FIELD_NUMBER: _ClassVar[int]
     type: str
     length_km: float
     samples: Samples
@@ -30,7 +31,8 @@ class StripReading(_message.Message):
     creep_mm_per_hour: float
     period_s: float
     profile_sha256: str
-    def __init__(self, type: _Optional[str] = ..., length_km: _Optional[float] = ..., samples: _Optional[_Union[Samples, _Mapping]] = ..., stops: _Optional[_Iterable[_Union[Stop, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., doubts: _Optional[_Iterable[_Union[Doubt, _Mapping]]] = ..., placements: _Optional[_Iterable[_Union[Placement, _Mapping]]] = ..., mm_per_km: _Optional[float] = ..., creep_mm_per_hour: _Optional[float] = ..., period_s: _Optional[float] = ..., profile_sha256: _Optional[str] = ...) -> None: ...
+    event_kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, type: _Optional[str] = ..., length_km: _Optional[float] = ..., samples: _Optional[_Union[Samples, _Mapping]] = ..., stops: _Optional[_Iterable[_Union[Stop, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., doubts: _Optional[_Iterable[_Union[Doubt, _Mapping]]] = ..., placements: _Optional[_Iterable[_Union[Placement, _Mapping]]] = ..., mm_per_km: _Optional[float] = ..., creep_mm_per_hour: _Optional[float] = ..., period_s: _Optional[float] = ..., profile_sha256: _Optional[str] = ..., event_kinds: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Samples(_message.Message):
     __slots__ = ("mm", "speed_kmh", "clock_s")
