@@ -117,7 +117,7 @@ def _random_mission(
         if station in within
     ]
     if options and rng.random() < listed:
-        late_s = int(rng.choice([0, rng.integers(600), rng.integers(10_000)], p=[0.5, 0.4, 0.1]))
+        late_s = int(rng.choice([0, int(rng.integers(600)), int(rng.integers(10_000))], p=[0.5, 0.4, 0.1]))
         ready = now + timedelta(seconds=layover_s)
         destination = options[rng.integers(len(options))][1]
         trains = [train for train, station in options if station == destination]

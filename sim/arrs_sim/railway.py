@@ -156,7 +156,7 @@ def route(origin: str, destination: str) -> Route:
         start_pk, end_pk = line.pk_km[here], line.pk_km[there]
         stations_km[there] = round(stations_km[here] + abs(end_pk - start_pk), 3)
         for *pks, kmh in line.limits:
-            near, far = np.sort(np.abs(np.clip(pks, *sorted((start_pk, end_pk))) - start_pk))
+            near, far = np.sort(np.abs(np.clip(pks, min(start_pk, end_pk), max(start_pk, end_pk)) - start_pk))
             if far > near:
                 limits.append((float(stations_km[here] + near), float(stations_km[here] + far), kmh))
     return Route(stations_km, tuple(sorted(limits)))
