@@ -1,0 +1,24 @@
+# Included by the Makefile.
+
+# KEDA's and the Prometheus operator's CustomResourceDefinitions.
+CRDS ?= $(SHARED)/data/crds
+CASSETTES ?= 2000
+
+.PHONY: check-deploy chaos deploy-programs
+
+# It needs root, for buildah and for a network of its own.
+check-deploy: $(READY) nats programs
+	@test -d "$(CRDS)" || { echo "There is no folder $(CRDS). Give CRDS=FOLDER: see docs/deploy.md"; exit 1; }
+	deploy/install-programs s3 prometheus kubernetes
+	deploy/build-images
+	CRDS="$(CRDS)" deploy/check -v tests/deploy/check_*.py
+
+chaos: $(READY) nats programs
+	deploy/install-programs s3
+	$(BIN)/python -m benchmarks.chaos --cassettes $(CASSETTES)
+
+pytest bench: deploy-programs
+
+# Without micromamba there is no S3 server, and the tests that need one say that they are skipped.
+deploy-programs:
+	@deploy/install-programs prometheus $$(command -v micromamba >/dev/null && echo s3)

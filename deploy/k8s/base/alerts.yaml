@@ -1,0 +1,126 @@
+# Each alert has its entry in docs/monitoring.md, and its cases in tests/deploy/alerts.test.yaml.
+apiVersion: monitoring.coreos.com/v1
+kind: PrometheusRule
+metadata: {name: arrs}
+spec:
+  groups:
+    - name: arrs-pipeline
+      rules:
+        - record: app:arrs_replicas:up
+          expr: sum by (app) (up{job="arrs"}) > 0
+
+        # strip-vision and card-ocr may rightly have no pod. ArrsWorkStalled covers them.
+        - alert: ArrsServiceDown
+          expr: |
+            absent(app:arrs_replicas:up{app="acquisition"}) or absent(app:arrs_replicas:up{app="fusion"})
+            or absent(app:arrs_replicas:up{app="export"}) or absent(app:arrs_replicas:up{app="review"})
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: No replica of {{ $labels.app }} answers
+
+        - alert: ArrsWorkersPaused
+          expr: max by (service) (arrs_paused) == 1
+          for: 5m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.service }} is waiting for the store or NATS"
+
+        - alert: ArrsWorkStalled
+          expr: |
+            sum by (service) (arrs_backlog_messages) > 0
+            unless sum by (service) (increase(arrs_job_seconds_count[10m])) > 0
+          for: 15m
+          labels: {severity: critical}
+          annotations:
+            summary: "{{ $labels.service }} has work and finishes none"
+
+        - alert: ArrsNotReconciling
+          expr: time() - max by (centre) (arrs_reconciled_timestamp_seconds) > 300
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: The backlog of {{ $labels.centre }} is no longer measured or repaired
+
+        - alert: ArrsCassettesLate
+          expr: max by (centre) (arrs_oldest_open_seconds) > 4 * 3600
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: A cassette of {{ $labels.centre }} has had no result for over 4 hours
+
+        - alert: ArrsDeadLetters
+          expr: max by (centre) (arrs_dead_letters) > 0
+          for: 1h
+          labels: {severity: warning}
+          annotations:
+            summary: "Failed cassettes at {{ $labels.centre }}: {{ $value }}"
+
+        - alert: ArrsWorkersDying
+          expr: sum by (service) (increase(arrs_retries_total[1h])) > 3
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.service }} keeps dying on its jobs"
+
+        - alert: ArrsCallsFailing
+          expr: |
+            sum by (service) (rate(arrs_calls_total{code=~"INTERNAL|UNAVAILABLE"}[10m]))
+            / sum by (service) (rate(arrs_calls_total[10m])) > 0.1
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: Over a tenth of the calls to {{ $labels.service }} fail
+
+        - alert: ArrsReviewFailing
+          expr: sum(rate(arrs_review_requests_total{code="500"}[10m])) > 0
+          for: 15m
+          labels: {severity: warning}
+          annotations:
+            summary: The review screen keeps meeting faults of its own
+
+        - alert: ArrsReviewIndexBehind
+          expr: time() - max by (centre) (arrs_review_indexed_timestamp_seconds) > 300
+          for: 5m
+          labels: {severity: warning}
+          annotations:
+            summary: The checkers of {{ $labels.centre }} do not see new results
+
+        - alert: ArrsCertificateExpiring
+          expr: min by (file) (arrs_certificate_expiry_timestamp_seconds) - time() < 21 * 86400
+          labels: {severity: warning}
+          annotations:
+            summary: The {{ $labels.file }} in use ends within 21 days
+
+    # Paper and centres differ, so each is compared with its own past week. Under 20 cassettes tell nothing.
+    - name: arrs-quality
+      interval: 5m
+      rules:
+        - record: centre_strip_type:arrs_doubts_per_cassette:6h
+          expr: |
+            (
+              sum by (centre, strip_type) (increase(arrs_review_items_total[6h]))
+              or 0 * sum by (centre, strip_type) (arrs_first_readings_total)
+            ) / (sum by (centre, strip_type) (increase(arrs_first_readings_total[6h])) >= 20)
+
+        - alert: ArrsDoubtsRising
+          expr: |
+            centre_strip_type:arrs_doubts_per_cassette:6h
+            > 2 * avg_over_time(centre_strip_type:arrs_doubts_per_cassette:6h[7d] offset 6h) + 0.5
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.centre }} has twice its usual doubts on {{ $labels.strip_type }} cassettes"
+
+        - record: centre_strip_type:arrs_corrections_per_cassette:1d
+          expr: |
+            (
+              sum by (centre, strip_type) (increase(arrs_corrections_total[1d]))
+              or 0 * sum by (centre, strip_type) (arrs_first_readings_total)
+            ) / (sum by (centre, strip_type) (increase(arrs_first_readings_total[1d])) >= 20)
+
+        - alert: ArrsCorrectionsRising
+          expr: |
+            centre_strip_type:arrs_corrections_per_cassette:1d
+            > 2 * avg_over_time(centre_strip_type:arrs_corrections_per_cassette:1d[7d] offset 1d) + 0.5
+          labels: {severity: warning}
+          annotations:
+            summary: "{{ $labels.centre }} has twice its usual corrections on {{ $labels.strip_type }} cassettes"

@@ -1,0 +1,40 @@
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  name: fusion
+  labels: {role: service}
+spec:
+  selector: {matchLabels: {app: fusion}}
+  template:
+    metadata:
+      labels: {app: fusion}
+    spec:
+      containers:
+        - name: arrs
+          image: arrs-fusion
+          command: [arrs, serve, fusion]
+          env: [{name: ARRS_PROBE_PORT, value: "7424"}]
+          ports:
+            - {name: grpc, containerPort: 7404}
+            - {name: metrics, containerPort: 7414}
+          startupProbe: {grpc: {port: 7424, service: live}}
+          livenessProbe: {grpc: {port: 7424, service: live}}
+          readinessProbe: {grpc: {port: 7424}}
+          resources:
+            requests: {cpu: 100m, memory: 512Mi}
+            limits: {memory: 3584Mi}
+---
+apiVersion: v1
+kind: Service
+metadata: {name: fusion}
+spec:
+  selector: {app: fusion}
+  ports: [{name: grpc, port: 7404, targetPort: grpc}]
+---
+apiVersion: policy/v1
+kind: PodDisruptionBudget
+metadata: {name: fusion}
+spec:
+  maxUnavailable: 1
+  unhealthyPodEvictionPolicy: AlwaysAllow
+  selector: {matchLabels: {app: fusion}}
