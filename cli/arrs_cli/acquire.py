@@ -91,9 +91,8 @@ def folder(
 
     spool, view = _spool("folder"), View()
     origin = Origin(machine=socket.gethostname(), operator=_name(operator or user()))
-    sender = Sender(spool, connect(), view)
-    hot_folder = HotFolder(path, settle, origin, spool, sender, view)
-    with _interruptible(), spool.held(), sender.running():
+    hot_folder = HotFolder(path, settle, origin, spool, view)
+    with _interruptible(), spool.held(), Sender(spool, connect(), view).running():
         hot_folder.watch()
 
 
@@ -174,9 +173,10 @@ def _emulate(order: "Order") -> bool:
 @contextmanager
 def _interruptible() -> Iterator[None]:
     """Being told to end, or losing the terminal, stops the motor as Ctrl-C does."""
-    for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-        if hasattr(signal, name):
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    if hasattr(signal, "SIGHUP") and signal.getsignal(signal.SIGHUP) != signal.SIG_IGN:  # As under nohup.
+        signal.signal(signal.SIGHUP, signal.default_int_handler)
     try:
         yield
     except KeyboardInterrupt:

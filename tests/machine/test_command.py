@@ -38,7 +38,7 @@ def test_emulated_cassettes_come_out_of_the_services_as_right_journeys(tmp_path)
             for end in ("departure", "arrival"):
                 error = datetime.fromisoformat(getattr(mission, end)) - datetime.fromisoformat(true[end])
                 assert abs(error.total_seconds()) <= 60
-    assert printed.endswith("Pull for the archive: slot 2\n") or "archive: slot 2\nKeep at hand" in printed
+    assert "Pull for the archive: slot 2\n" in printed
 
 
 @pytest.mark.parametrize("how", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda how: how.name)

@@ -33,7 +33,7 @@ def test_garbled_and_dropped_bytes_repeat_no_move(shop):
     assert shop.run()
     assert shop.rig.line.harmed > 10 and shop.rig.line.repeats > 2
     assert shop.spooled() == [1, 2]
-    assert shop.moves().removeprefix("STOP ") == f"{WHOLE} {WHOLE}"
+    assert shop.moves() == f"{WHOLE} {WHOLE}"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,7 @@ from PIL import Image
 from arrs.cassettes import open_folder, scans_of
 from arrs.errors import ConfigurationError
 from arrs.v1.cassette_pb2 import Origin
-from arrs_acquisition.machine.hot_folder import INCOMPLETE_FACTOR, HotFolder
+from arrs_acquisition.machine.hot_folder import LONG_WAIT_FACTOR, HotFolder
 from arrs_acquisition.machine.sender import Sender
 from arrs_acquisition.machine.spool import Spool
 from tests.machine.workshop import Recorder, paper, workshop
@@ -118,8 +118,7 @@ def hot(system, spool, tmp_path):
     hot = SimpleNamespace(folder=folder, view=Recorder(), now=0)
 
     def restart():
-        sender = Sender(spool, system.client, hot.view)
-        hot.watcher = HotFolder(folder, SETTLE_S, Origin(operator="odile"), spool, sender, hot.view)
+        hot.watcher = HotFolder(folder, SETTLE_S, Origin(operator="odile"), spool, hot.view)
 
     def after(seconds):
         hot.watcher.look(hot.now)
@@ -152,7 +151,9 @@ def test_the_hot_folder_waits_for_a_file_that_grows_or_has_stalled(hot):
     (revision,) = hot.send()
     assert (revision.cassette.origin.label, revision.cassette.origin.operator) == ("Été 12", "odile")
     hot.restart()
-    assert hot.after(1000) == [] and strip.read_bytes() == whole
+    assert hot.after(SETTLE_S) == [] and strip.exists()
+    assert hot.after(1000) == hot.after(1000) == [] and not strip.parent.exists()
+    assert [path.read_bytes() for path in hot.folder.glob("taken/*/Été 12/strip.jpg")] == [whole]
 
 
 @pytest.mark.parametrize("name", ["strip-2.jpg.part", ".strip-2.jpg.Ab12Cd"])
@@ -166,13 +167,32 @@ def test_the_hot_folder_waits_for_a_copy_under_a_temporary_name(hot, name):
     assert hot.after(SETTLE_S) == [["strip.jpg", "strip-2.jpg", "card-front.jpg", "card-back.jpg"]]
 
 
+def test_pieces_that_come_late_are_sent_in_order_as_revisions(hot):
+    folder = write_scans(hot.folder / "K4", 20)
+    for piece in range(2, 6):
+        hot.after(SETTLE_S)
+        write_scans(folder, 20 + piece, [f"strip-{piece}.jpg"])
+    assert [len(names) for names in hot.after(SETTLE_S)] == [3, 4, 5, 6, 7]
+    assert {(revision.number, len(revision.cassette.strips)) for revision in hot.send()} == {(5, 5)}
+
+
+def test_the_hot_folder_waits_for_room(hot, monkeypatch):
+    write_scans(hot.folder / "K5", 30)
+    with monkeypatch.context() as patch:
+        patch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=0))
+        assert hot.after(1000) == [] and "GB left" in hot.view.text
+    assert len(hot.after(1)) == 1
+
+
 def test_a_lone_strip_goes_after_a_longer_wait_and_its_late_card_joins_it(hot):
     folder = write_scans(hot.folder / "K2", 13, ["strip.jpg"])
     assert hot.after(SETTLE_S) == [] and "for its card" in hot.view.text
-    assert hot.after(INCOMPLETE_FACTOR * SETTLE_S) == [["strip.jpg"]]
+    assert hot.after(LONG_WAIT_FACTOR * SETTLE_S) == [["strip.jpg"]]
     (first,) = hot.send()
+    hot.after(1)
+    assert not folder.exists()
     write_scans(folder, 14, ["recto.png", "verso.png"])
-    hot.after(SETTLE_S)
+    hot.after(LONG_WAIT_FACTOR * SETTLE_S)
     (second,) = hot.send()
     assert (second.cassette_id, second.number, len(second.cassette.cards)) == (first.cassette_id, 2, 2)
 

@@ -51,7 +51,7 @@ class Line:
         if not request or zlib.crc32(request[1]) != int(request[4], 16):
             return b""
         self._mechanism.hear()
-        if request[1] == self._last_request and request[3] != b"STOP":
+        if request[1] == self._last_request:
             self.repeats += 1
         else:
             body = b"<%s %s" % (request[2], self._mechanism.obey(request[3].decode()).encode())

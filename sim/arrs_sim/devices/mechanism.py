@@ -26,6 +26,8 @@ class Cassette:
     label: str
     paper: Pixels
     """(lines, width, RGB), as an ideal camera would see it."""
+    repeats: int = 1
+    """For a long strip: the same paper again and again, which must then be a whole number of frames."""
 
 
 @dataclass
@@ -126,7 +128,8 @@ class Mechanism:
 
     def _unwind(self, mm_per_s: int, dpi: int, frame_lines: int) -> Iterator[None]:
         self.place, self._dpi = "OUT", dpi
-        length, started = len(self.cassettes[self.slot].paper), time.monotonic()
+        cassette, started = self.cassettes[self.slot], time.monotonic()
+        length = len(cassette.paper) * cassette.repeats
         for frame, first in enumerate(range(0, length, frame_lines)):
             while self._lines_since(started, mm_per_s) < first + frame_lines:
                 yield

@@ -4,6 +4,7 @@ import shutil
 import sys
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -17,12 +18,24 @@ from arrs_sim.devices import feeder
 from arrs_sim.devices.line import Line
 from arrs_sim.devices.mechanism import Cassette, Mechanism
 from arrs_sim.devices.optics import Optics
-from arrs_sim.plan import random_plan
+from arrs_sim.plan import PARIS, MissionPlan, Plan
 from arrs_sim.truth import Json
 
 CAMERA = {"interface": "BaslerCamEmu", "trigger": "FrameStart", "trigger_source": "Software"}
-# The seed and length in km of each slot's run, and whether it has incidents. Slot 3 is empty.
-MAGAZINE = {1: (1, 40, False), 2: (2, 60, True), 4: (3, 40, False)}
+_MORNING = datetime(2022, 11, 8, 8, 5, tzinfo=PARIS)
+# The cassette of slot 2 has a finding, and slot 3 is empty.
+MAGAZINE = {
+    1: Plan((MissionPlan("VBR", "FTN", "4211", layover_s=420, late_s=240),), _MORNING, engine="022347"),
+    2: Plan(
+        (
+            MissionPlan("FTN", "CVR", "MA412", layover_s=300),
+            MissionPlan("CVR", "TNV", "MA415", layover_s=900, emergency_brakes=1),
+        ),
+        _MORNING,
+        engine="067519",
+    ),
+    4: Plan((MissionPlan("ORM", "SEP", "53108", layover_s=200, signal_stops=1),), _MORNING, engine="015038"),
+}
 
 
 class Rig:
@@ -68,7 +81,7 @@ def write_magazine(folder: Path) -> dict[int, tuple[Path, Json]]:
     """Each slot's folder and truth."""
     damage = replace(CLEAN, quarter_turns=3, jpeg_quality=98)
     magazine = {}
-    for slot, (seed, km, incidents) in MAGAZINE.items():
-        path, plan = folder / f"DEMO-{seed}", random_plan(seed, km, incidents=incidents)
-        magazine[slot] = (path, write_cassette(path, seed=seed, plan=plan, damage=damage))
+    for slot, plan in MAGAZINE.items():
+        path = folder / f"DEMO-{slot}"
+        magazine[slot] = (path, write_cassette(path, seed=slot, plan=plan, damage=damage))
     return magazine

@@ -38,7 +38,7 @@ class FlatField:
         self.dimmest_share = float((white - dark).mean(axis=1).min() / (white - dark).mean(axis=1).max())
 
     def correct(self, frame: NDArray[np.uint8]) -> NDArray[np.uint8]:
-        levels = frame * self._gain
+        levels = np.multiply(frame, self._gain, dtype=np.float32)
         levels += self._offset
         return np.asarray(levels.clip(0, 255, out=levels), np.uint8)
 

@@ -78,7 +78,8 @@ def _as_text(magazine: Magazine, rows: list[Row]) -> str:
         if slots := [str(row.slot) for row in rows if row.outcome in outcomes]:
             lines.append(f"{heading}: slot{'s' * (len(slots) > 1)} {', '.join(slots)}")
     if not magazine.ended:
-        lines.append(f"It has not ended. {CARRY_ON}.")
+        inside = f", and slot {magazine.in_machine} is in the machine" * bool(magazine.in_machine)
+        lines.append(f"It has not ended{inside}. {CARRY_ON}.")
     return "\n".join(["", *lines])
 
 
@@ -87,7 +88,7 @@ def _unsent(magazine: Magazine, slot: Slot, spool: Spool, refusal: str) -> tuple
         return Outcome.FAILED, slot.failure or refusal
     if spool.has_taken(magazine.key(slot)):
         return Outcome.SPOOLED, "safe in the spool"
-    return Outcome.NOT_SCANNED, "in the machine" * (magazine.in_machine == slot.number)
+    return Outcome.NOT_SCANNED, ""
 
 
 def _judged(result: Result) -> tuple[Outcome, str]:

@@ -27,7 +27,7 @@ from arrs_acquisition.machine.view import View
 PASSES = 2
 # Then the fault is the machine's, and the remaining strips are spared.
 MAX_FAILURES_IN_A_ROW = 3
-# Twice what the longest roll weighs at 300 dpi.
+# More than twice what the longest roll weighs at 300 dpi.
 CASSETTE_BYTES = 500_000_000
 
 

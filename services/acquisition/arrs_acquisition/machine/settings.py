@@ -3,9 +3,10 @@
 from pathlib import Path
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
 from arrs.errors import ConfigurationError
+from arrs.files import printable
 from arrs.toml_files import Table, read_toml
 
 MANUAL = "docs/machine.md"
@@ -48,10 +49,15 @@ class ScannerSettings(Table):
 
 class MachineSettings(Table):
     format_version: Literal[1] = 1
-    name: str = Field(pattern=r"^\w[\w .-]{0,63}$")
+    name: str = Field(min_length=1, max_length=64)
     camera: CameraSettings
     transport: TransportSettings
     scanner: ScannerSettings
+
+    @field_validator("name")
+    @classmethod
+    def _as_the_service_takes_it(cls, name: str) -> str:
+        return printable(" ".join(name.split()))
 
 
 def read_machine(path: Path) -> MachineSettings:

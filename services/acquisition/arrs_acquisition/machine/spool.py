@@ -7,8 +7,9 @@ drafts/             anything unfinished, which a new run removes
 
 import os
 import shutil
+import time
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
@@ -82,12 +83,17 @@ class Spool:
             for path in paths:
                 sync_file(path.rename(entry / path.name))
             write_durably(entry / MANIFEST, [manifest.model_dump_json(indent=1).encode()])
+            os.utime(entry, ns=(time.time_ns(),) * 2)  # The file system's own clock is too coarse.
             entry.rename(self._waiting / key)
         sync_folder(self._waiting)
 
     def waiting(self) -> list[str]:
-        """The machine's keys sort in the order of scanning."""
-        return sorted(entry.name for entry in self._waiting.iterdir() if entry.is_dir())
+        """Oldest first, so that a rescan is sent after what it replaces."""
+        added = {}
+        for entry in self._waiting.glob("*/"):
+            with suppress(FileNotFoundError):  # Just sent.
+                added[entry.name] = entry.stat().st_mtime_ns
+        return sorted(added, key=added.__getitem__)
 
     def read(self, key: str) -> tuple[Cassette, list[Path]]:
         entry = self._waiting / key
