@@ -80,7 +80,7 @@ def examples(seed, folder):
     roll, profile = next(unrolled([path], [run.profile]))
     ground = roll.grounds[0]
     true_x_mm = np.interp(ground.edges[:, 0, 0], placement.top_column, placement.x_mm)
-    for ink, lane in zip(lane_inks(roll, profile, strength_of(roll, profile)), profile.lanes, strict=True):
+    for ink, lane in zip(lane_inks(roll, profile, strength_of(roll)), profile.lanes, strict=True):
         choices = events.candidates(ink, lane)
         matches = [match for choice in choices for match in choice]
         x_mm = roll.start_mm + CELL_MM * np.array([match.column for match in matches])

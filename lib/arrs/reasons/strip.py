@@ -7,6 +7,7 @@ class StripReason(Phrase):
     SPEED_PEN_DRY = "speed pen dry", "stylet de vitesse à sec"
     SPEED_PEN_DEAD = "speed pen dead", "stylet de vitesse hors service"
     SPEED_PEN_STUCK = "speed pen stuck at the end of its scale", "stylet de vitesse bloqué en butée"
+    SPEED_WRITTEN_OVER = "speed trace written over", "tracé de vitesse surchargé"
     TIME_PEN_DRY = "time pen dry", "stylet de temps à sec"
     TIME_PEN_DEAD = "time pen dead", "stylet de temps hors service"
     EVENT_PEN_DRY = "event pen dry", "stylet d’événements à sec"

@@ -10,16 +10,24 @@ from arrs.profiles import RuledPen
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.ink import CELL_MM
 from arrs_strip_vision.sheet import Zone
-from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, running_median
+from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, drawn, running_median
 
 # Ink fades and comes back over more than this.
-FADING_MM = 30
+FADING_MM = 70
+# The pen is among the fainter of the darkest things in each column, since some are handwriting.
+FAINT_QUANTILE = 0.35
+# Ink this many times as dark as the pen is something else, and counts as this blank.
+BOLD_SHARE, BOLD_BLANK = 1.9, 50
 # A pen is never expected to be fainter than this share of the strip's typical ink.
-FAINTEST_SHARE = 0.5
+FAINTEST_SHARE = 0.42
+# A column with nothing darker than this share of it says nothing of the pen.
+BLANK_SHARE = 0.22
 # Below the first share of the pen's strength a cell is paper; from the second on it is fully ink.
-PAPER_SHARE, INK_SHARE = 0.14, 0.45
+PAPER_SHARE, INK_SHARE = 0.16, 0.5
 # A coarse cell with less blank than this holds the pen's line.
 INKED = 150
+# A stroke is unbroken across fewer rows than this.
+BREAK_ROWS = 3
 
 
 @dataclass(frozen=True)
@@ -53,9 +61,16 @@ class Band:
 
     def upright_mm(self, rows: Floats) -> Floats:
         """In each column, the height of the unbroken ink through one row."""
-        heights = np.zeros(len(rows))
-        _heights(self.ink, self._rows(rows), self.solid, heights)
-        return heights * CELL_MM
+        return (self._reach(rows, 1) - self._reach(rows, -1)) * CELL_MM
+
+    def lowest_ink(self, rows: Floats) -> Floats:
+        """In each column, the row where the unbroken ink through one row ends on the side of zero."""
+        return self._reach(rows, -1)
+
+    def _reach(self, rows: Floats, step: int) -> Floats:
+        ends = self._rows(rows)
+        _walk(self.ink, self.solid, step, ends)
+        return ends + step / 2
 
     def _rows(self, rows: Floats) -> Ints:
         return np.rint(rows).astype(int).clip(0, self.ink.shape[1] - 1)
@@ -63,13 +78,17 @@ class Band:
 
 def typical_strength(ink: Bytes) -> float:
     """The darkness of the pen's line in a typical column."""
-    return float(np.quantile(cv2.blur(ink[:: len(ink) // 400 + 1], (2, 1)).max(axis=1), 0.6))
+    darkest = cv2.blur(ink[:: len(ink) // 400 + 1], (2, 1)).max(axis=1)
+    return float(np.median(darkest[drawn(darkest)]))
 
 
 def make_band(ink: Bytes, pen: RuledPen, zone: Zone, strip_strength: float) -> Band:
     coarse = cast(Bytes, cv2.resize(ink, None, fx=0.5, fy=0.5, interpolation=cv2.INTER_AREA))
-    strength = running_median(coarse.max(axis=1), columns(FADING_MM) // 2)
-    strength = np.maximum(strength, FAINTEST_SHARE * strip_strength)
+    darkest = coarse.max(axis=1)
+    darkest = np.where(darkest > BLANK_SHARE * strip_strength, darkest, strip_strength)
+    strength = running_median(darkest, columns(FADING_MM) // 2, FAINT_QUANTILE).clip(
+        FAINTEST_SHARE * strip_strength
+    )
     noise = max(float(np.median(np.quantile(coarse[:: len(coarse) // 64 + 1], 0.9, axis=1))), 1.5)
     paper = np.maximum(PAPER_SHARE * strength, 1.5 * noise)
     solid = np.maximum(INK_SHARE * strength, 3.5 * noise)
@@ -83,8 +102,12 @@ def make_band(ink: Bytes, pen: RuledPen, zone: Zone, strip_strength: float) -> B
 def _blanks(cells: Bytes, solid: Floats, gain: Floats) -> None:
     for column in range(len(cells)):
         line, top, slope = cells[column], solid[column], gain[column]
+        bold = top * np.float32(BOLD_SHARE / INK_SHARE)
         for row in range(len(line)):
-            line[row] = min(max(np.int32((top - np.float32(line[row])) * slope), 0), 255)
+            darkness = np.float32(line[row])
+            line[row] = min(
+                max(np.int32((top - darkness) * slope), BOLD_BLANK if darkness > bold else 0), 255
+            )
 
 
 @compiled
@@ -102,11 +125,10 @@ def _centres(ink: Bytes, low: Ints, high: Ints, centre: Floats, peak: Floats) ->
 
 
 @compiled
-def _heights(ink: Bytes, rows: Ints, solid: Floats, heights: Floats) -> None:
+def _walk(ink: Bytes, solid: Floats, step: int, ends: Ints) -> None:
     for column in range(len(ink)):
-        for step in (-1, 1):
-            row, missed = rows[column] + max(step, 0), 0
-            while 0 <= row < ink.shape[1] and missed < 3:
-                missed = missed + 1 if ink[column, row] < solid[column] else 0
-                heights[column] += missed == 0
-                row += step
+        row = ends[column]
+        while 0 <= row < ink.shape[1] and abs(row - ends[column]) <= BREAK_ROWS:
+            if ink[column, row] >= solid[column]:
+                ends[column] = row
+            row += step

@@ -7,12 +7,17 @@ import cv2
 import numpy as np
 
 from arrs.profiles import StripProfile
+from arrs_strip_vision.ground import ARC_MM, Ground
 from arrs_strip_vision.ink import CELL_MM
-from arrs_strip_vision.sheet import ARC_MM, Ground, Sheet, Zone, zones
+from arrs_strip_vision.sheet import Sheet, Zone, zones
 from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, extrapolate
 
 # A pen's lead is rounded to this fraction of a cell.
 SUBCELLS = 8
+# Blank columns at each end of a raster, so that a mark at the very end has room around it.
+SPARE_MM = 8
+# Figures are printed after every third cross arc, within this of it.
+ARCS_PER_FIGURES, FIGURES_MM = 3, 12
 # Two scans may share up to this much paper. They do if their ink agrees this well over at least that much.
 MAX_OVERLAP_MM = 400
 OVERLAP_MATCH = 0.7
@@ -28,6 +33,8 @@ class Roll:
     start_mm: float
     grounds: list[Ground]
     """Each sheet's, in the roll's `x`."""
+    tears: list[Floats]
+    """For each pen: (tear, its two ends) in the same `x`."""
 
     def column(self, x_mm: float) -> int:
         return round((x_mm - self.start_mm) / CELL_MM)
@@ -39,30 +46,49 @@ def columns(length_mm: float) -> int:
 
 def unroll(sheets: Sequence[Sheet], profile: StripProfile) -> Roll:
     """Takes the sheets' planes from them one by one, to keep the memory down."""
-    grounds = [sheets[0].ground]
-    for before, sheet in zip(sheets, sheets[1:], strict=False):
-        grounds.append(_moved(sheet.ground, _shift_mm(replace(before, ground=grounds[-1]), sheet, profile)))
+    laid = [sheets[0]]
+    for sheet in sheets[1:]:
+        laid.append(sheet.moved(_shift_mm(laid[-1], sheet, profile)))
+    grounds = [sheet.ground for sheet in laid]
     leads = np.concatenate([zone.lead_mm for zone in zones(profile)])
-    start_mm = grounds[0].span_mm[0] - leads.max() - 1
-    count = 2 * columns((grounds[-1].span_mm[1] - leads.min() + 1 - start_mm) / 2)
+    start_mm = grounds[0].span_mm[0] - leads.max() - SPARE_MM
+    count = 2 * columns((grounds[-1].span_mm[1] - leads.min() + SPARE_MM - start_mm) / 2)
     rasters = []
     for zone in zones(profile):
         rasters.append(np.zeros((count, len(zone.y_mm)), np.uint8))
-        for sheet, ground in zip(sheets, grounds, strict=True):
-            _straighten(sheet.planes.pop(0), ground, zone, start_mm, rasters[-1])
+        for sheet in laid:
+            _straighten(sheet.planes.pop(0), sheet.ground, zone, start_mm, rasters[-1])
     arcs_mm = np.concatenate([ground.arcs_mm for ground in grounds])
     for pen, raster in zip(profile.ruled_pens, rasters, strict=False):
-        _rub_out(raster, np.rint((arcs_mm - pen.offset_mm - start_mm) / CELL_MM).astype(int))
-    return Roll(rasters, float(start_mm), grounds)
+        arcs = np.rint((arcs_mm - pen.offset_mm - start_mm) / CELL_MM).astype(int)
+        _rub_out(raster, arcs, -columns(ARC_MM), columns(ARC_MM), 0.5)
+        for phase in range(ARCS_PER_FIGURES):
+            _rub_out(raster, arcs[phase::ARCS_PER_FIGURES], columns(ARC_MM), columns(FIGURES_MM), 0.25)
+    tears = [np.vstack(pen) for pen in zip(*(sheet.tears for sheet in laid), strict=True)]
+    return Roll(rasters, float(start_mm), grounds, tears)
 
 
-def _rub_out(raster: Bytes, arcs: Ints) -> None:
-    """Takes off the cross arcs, which are straight by now, and would pass for the stroke of a stop."""
-    reach = columns(ARC_MM)
-    around = arcs[(arcs >= reach) & (arcs < len(raster) - reach), None] + np.arange(-reach, reach + 1)
-    if len(around) > 2:
-        usual = np.median(raster[around[:: len(around) // 16 + 1]], axis=0).astype(np.uint8)
-        raster[around] -= np.minimum(raster[around], cv2.dilate(usual, np.ones((3, 1), np.uint8)))
+def _rub_out(raster: Bytes, arcs: Ints, first: int, last: int, quantile: float) -> None:
+    """Takes off the print that comes back at each of `arcs`, from the `first` column after it to the `last`.
+
+    A cross arc is straight by now, and would pass for the stroke of a stop.
+    """
+    around = arcs[(arcs + first >= 0) & (arcs + last < len(raster)), None] + np.arange(first, last + 1)
+    if len(around) * quantile >= 1:
+        printed = _ranked(raster[around[:: len(around) // 8 + 1]], quantile)
+        # What runs right through is a pen at one speed.
+        printed -= np.minimum(
+            printed, cv2.dilate(printed.min(axis=0, keepdims=True), np.ones((1, 5), np.uint8))
+        )
+        raster[around] -= np.minimum(raster[around], cv2.dilate(printed, np.ones((3, 1), np.uint8)))
+
+
+def _ranked(images: Bytes, quantile: float) -> Bytes:
+    """A quantile of a few images, by bubbling the lowest out: far quicker than a sort in each cell."""
+    for rank in range(int(quantile * (len(images) - 1)) + 1):
+        for other in images[rank + 1 :]:
+            images[rank], other[:] = np.minimum(images[rank], other), np.maximum(images[rank], other)
+    return np.asarray(images[rank])
 
 
 def _straighten(plane: Bytes, ground: Ground, zone: Zone, start_mm: float, raster: Bytes) -> None:
@@ -86,17 +112,6 @@ def _resample(plane: Bytes, lines: Ints, parts: Ints, leads: Ints, raster: Bytes
                 line = np.uint32(lines[step])
                 here, after = np.int32(plane[line, row]), np.int32(plane[np.uint32(line + 1), row])
                 raster[column, row] = max(raster[column, row], here + (parts[step] * (after - here) >> 8))
-
-
-def _moved(ground: Ground, by_mm: float) -> Ground:
-    return replace(
-        ground,
-        x_mm=ground.x_mm + by_mm,
-        span_mm=(ground.span_mm[0] + by_mm, ground.span_mm[1] + by_mm),
-        slips=tuple((start + by_mm, end + by_mm) for start, end in ground.slips),
-        arcs_mm=ground.arcs_mm + by_mm,
-        edges_x_mm=ground.edges_x_mm + by_mm,
-    )
 
 
 def _shift_mm(before: Sheet, after: Sheet, profile: StripProfile) -> float:

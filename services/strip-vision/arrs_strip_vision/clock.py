@@ -24,7 +24,7 @@ from arrs_strip_vision.speed import SPECK_MM, STROKE_MM
 SLOWEST_KMH = 2
 # Costs, where a blank coarse cell costs 255: for the offset to slip by one cell, where the speed is
 # known and where it is not; and to jump, at a standstill, where speed is unknown, and on the move.
-DRIFT_KNOWN, DRIFT_UNKNOWN = 100, 30
+DRIFT_KNOWN, DRIFT_UNKNOWN = 300, 30
 JUMP_STILL, JUMP_UNKNOWN, JUMP_MOVING = 400, 1500, 4000
 
 
@@ -58,7 +58,7 @@ def trace_clock(band: Band, pen: TimePen, predicted_s: Floats, known: Mask, stil
     row_of = band.coarse_row(pen.share(np.arange(phases) * phase_s))
     predicted = np.rint(predicted_s.reshape(-1, 2).mean(axis=1) / phase_s).astype(int)
     jump = np.where(widen(still, 2), JUMP_STILL, np.where(known, JUMP_MOVING, JUMP_UNKNOWN))
-    drift = np.where(known, DRIFT_KNOWN, DRIFT_UNKNOWN)
+    drift = np.where(known & ~widen(still, 8), DRIFT_KNOWN, DRIFT_UNKNOWN)
     offsets = cheapest_offsets(band.blank, row_of, predicted, drift[::2], jump[::2])
     steps = (np.diff(offsets, prepend=0) + phases // 2) % phases - phases // 2
     jumps = np.repeat(np.abs(steps) > 1, 2)
@@ -72,7 +72,9 @@ def trace_clock(band: Band, pen: TimePen, predicted_s: Floats, known: Mask, stil
     seen = without_short_gaps((peak > 0.8) & widen(np.repeat(inked, 2), 4), 3)
     seen = without_short_runs(seen, columns(SPECK_MM))
     turning = (lowest(rows, 3) < band.zero_row + 3) | (highest(rows, 3) > band.zero_row + band.span_rows - 3)
-    touched = np.maximum(band.at(centres - reach - 1), band.at(centres + reach + 1)) > 1
+    touched = np.maximum(band.at(centres - reach - 1), band.at(centres + reach + 1)) > np.maximum(
+        0.7 * peak, 1
+    )
     exact = seen & (peak > 0.8) & ~turning & ~widen(touched | jumps | still, 2)
     way = np.where(rough_s % period_s < pen.full_scale_s, 1, -1)
     seconds = np.where(seen & ~turning, rough_s + way * (centres - rows) * row_s, rough_s)

@@ -9,13 +9,12 @@ from arrs.profiles import TimePen
 from arrs.reasons.strip import StripReason
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.clock import ClockTrace
-from arrs_strip_vision.signals import Floats, Mask, runs, smooth, widen, without_short_gaps
+from arrs_strip_vision.signals import Floats, Mask, highest, lowest, runs, smooth, widen, without_short_gaps
 
 SPEED, CLOCK, EVENTS, DISTANCE = "speed", "clock", "events", "distance"
 EVERYTHING = SPEED, CLOCK, EVENTS, DISTANCE
 
-# A gap longer than this is a doubt. The speed pen vouches for the time pen far better than the reverse.
-SPEED_GAP_MM, TIME_GAP_MM, LANE_GAP_MM = 3, 20, 2.5
+SPEED_GAP_MM = 3
 # A pen that draws nothing for this long is dead.
 DEAD_MM = 100
 # Doubts this close are one thing to look at.
@@ -37,12 +36,28 @@ class Doubt:
     affects: tuple[str, ...]
 
 
-def gaps(
-    seen: Mask, longer_than_mm: float, dry: StripReason, dead: StripReason, affects: str
-) -> Iterator[Doubt]:
-    for start, end in runs(~seen):
-        if end - start > columns(longer_than_mm):
-            yield Doubt(start, end, dead if end - start > columns(DEAD_MM) else dry, (affects,))
+@dataclass(frozen=True)
+class GapRule:
+    """A pen's gaps are doubts from a certain length on."""
+
+    longest_mm: float
+    dry: StripReason
+    dead: StripReason
+    affects: str
+
+
+SPEED_GAPS = GapRule(SPEED_GAP_MM, StripReason.SPEED_PEN_DRY, StripReason.SPEED_PEN_DEAD, SPEED)
+# The speed pen vouches for the time pen far better than the reverse.
+TIME_GAPS = GapRule(20, StripReason.TIME_PEN_DRY, StripReason.TIME_PEN_DEAD, CLOCK)
+# Some marks take the pen off its line for nearly this long.
+LANE_GAPS = GapRule(3, StripReason.EVENT_PEN_DRY, StripReason.EVENT_PEN_DEAD, EVENTS)
+
+
+def unread_legs(clock: ClockTrace, still: Mask, inside: Mask) -> Iterator[Doubt]:
+    """With no ink from one stop to the next, nothing says what time it was."""
+    for start, end in runs(~still & inside):
+        if clock.seen[start:end].sum() < min(columns(1.5), (end - start) / 2):
+            yield Doubt(start, end, StripReason.TIME_PEN_DRY, (CLOCK,))
 
 
 def disagreements(
@@ -50,7 +65,10 @@ def disagreements(
 ) -> Iterator[Doubt]:
     """Between two stops, the clock must gain what the speed says that the distance took."""
     play_s = CLOCK_PLAY_MM * pen.full_scale_s / pen.span_mm
-    slack_s = np.cumsum(np.gradient(predicted_s) * (TIME_SHARE + SPEED_PLAY_KMH / np.maximum(kmh, 3)))
+    # In a sharp dip, the speed is too poorly placed to give the time.
+    steep = highest(kmh, 3) / np.maximum(lowest(kmh, 3), 3) - 1
+    share = TIME_SHARE + SPEED_PLAY_KMH / np.maximum(kmh, 3) + (0.5 * steep).clip(0, 2)
+    slack_s = np.cumsum(np.gradient(predicted_s) * share)
     for start, end in runs(~widen(still, columns(0.75))):
         exact = np.flatnonzero(clock.exact[start:end])
         if len(exact) < columns(WINDOWS_MM[0]):
@@ -72,19 +90,31 @@ def disagreements(
                 yield Doubt(leg.start + first, leg.start + last, StripReason.PENS_DISAGREE, (SPEED, CLOCK))
 
 
-def merged(doubts: Iterable[Doubt], count: int) -> list[Doubt]:
-    """In order, with a margin. Near doubts with one reason become one."""
-    margin, latest = columns(MARGIN_MM), {}
-    result: list[Doubt] = []
-    for doubt in sorted(doubts, key=lambda doubt: (doubt.first, doubt.reason)):
-        doubt = replace(doubt, first=max(doubt.first - margin, 0), last=min(doubt.last + margin, count - 1))
-        if doubt.first > doubt.last:
+def merged(doubts: Iterable[Doubt], start: int, end: int) -> list[Doubt]:
+    """Those inside the record, in order and with a margin. What is one thing to look at is one doubt."""
+    margin, near = columns(MARGIN_MM), columns(NEAR_MM)
+    joined: list[Doubt] = []
+    for doubt in sorted(doubts, key=lambda doubt: (doubt.reason, doubt.first)):
+        first, last = max(doubt.first - margin, start), min(doubt.last + margin, end)
+        if last - first < min(doubt.last - doubt.first, 2 * margin) + margin:
             continue
-        index = latest.get(doubt.reason)
-        if index is not None and doubt.first - result[index].last < columns(NEAR_MM):
-            affects = tuple(part for part in EVERYTHING if part in doubt.affects + result[index].affects)
-            result[index] = replace(result[index], last=max(doubt.last, result[index].last), affects=affects)
+        if joined and joined[-1].reason == doubt.reason and first - joined[-1].last < near:
+            joined[-1] = _with(replace(joined[-1], last=max(last, joined[-1].last)), doubt)
         else:
-            latest[doubt.reason] = len(result)
-            result.append(doubt)
-    return result
+            joined.append(replace(doubt, first=first, last=last))
+    kept: list[Doubt] = []
+    for doubt in sorted(joined, key=lambda doubt: doubt.first - doubt.last):
+        if not any(_explains(other, doubt) for other in kept):
+            kept.append(doubt)
+    return sorted(kept, key=lambda doubt: (doubt.first, doubt.reason))
+
+
+def _explains(wider: Doubt, doubt: Doubt) -> bool:
+    """Whether `doubt` only follows from one around it. A fault of the recorder always keeps its own."""
+    within = wider.first <= doubt.first and doubt.last <= wider.last
+    alike = set(doubt.affects) <= set(wider.affects) and wider.reason != StripReason.PENS_DISAGREE
+    return within and alike and doubt.reason not in (StripReason.CLOCK_STOPPED, StripReason.JOIN)
+
+
+def _with(doubt: Doubt, other: Doubt) -> Doubt:
+    return replace(doubt, affects=tuple(part for part in EVERYTHING if part in doubt.affects + other.affects))

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import cast
 
 import cv2
 import numpy as np
 
 from arrs.profiles import RuledPen, StripProfile
 from arrs_strip_vision.rectify import LINE_SHARE, Survey, ridges
-from arrs_strip_vision.signals import Bytes, Floats, Mask, blur, extrapolate, highest, lowest, peaks
+from arrs_strip_vision.signals import Floats, Mask, blur, extrapolate, highest, lowest, peaks
 
 # Fainter than this (a share of the paper's brightness), a line is sensor noise.
 FAINTEST_LINE = 0.012
@@ -59,8 +58,7 @@ class Fit:
 
 def cross_section(survey: Survey) -> Section:
     slabs = survey.slabs[survey.sample]
-    grey = cast(Bytes, cv2.cvtColor(slabs, cv2.COLOR_RGB2GRAY))
-    ridge = np.median(survey.straight(ridges(grey, float(np.quantile(grey, 0.75))), survey.sample), axis=0)
+    ridge = np.median(survey.straight(ridges(slabs), survey.sample), axis=0) / 255
     reach = int(survey.width * LINE_SHARE / 2) + 1
     ridge = blur(ridge, 0.7)
     ridge -= highest(lowest(ridge, reach), reach)

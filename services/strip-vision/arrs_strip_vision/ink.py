@@ -13,7 +13,7 @@ import numpy as np
 from arrs.profiles import StripProfile
 from arrs_strip_vision.identify import Fit
 from arrs_strip_vision.rectify import Survey
-from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, compiled, highest
+from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, compiled, drawn, highest
 
 # The side of a cell of every raster. A pen's stroke is two or three cells wide.
 CELL_MM = 0.125
@@ -24,6 +24,8 @@ CHROMA = np.array([[0.707, -0.707, 0], [0.408, 0.408, -0.816]], np.float32)
 WIDEST_BLOT_MM = 6
 # How far to each side a ruled line darkens the paper, focus included.
 RULE_REACH_MM = 0.5
+# The same for any line of the profile, which may be a little off its place.
+LINE_REACH_MM = 0.9
 # With less colour than this for its darkness, ink is told from the ruling by its place alone.
 GREY_INK_CHROMA = 0.16
 # A stroke counts in full while it keeps this share of its colour.
@@ -56,14 +58,14 @@ def rows_between(first_mm: float, second_mm: float, margin_mm: float = 0) -> sli
 
 
 def learn_palette(survey: Survey, fit: Fit) -> Palette:
-    profile, sample = fit.profile, survey.sample
+    profile, sample = fit.profile, survey.sample[::2]
     y_mm = np.arange(round(profile.width_mm / CELL_MM) + 1) * CELL_MM
     places = fit.places(y_mm)
-    sensor = _sensor_gain(survey, abs(fit.pixels_per_mm))
+    rules = np.concatenate([[*pen.rules_mm, pen.full_mm] for pen in profile.ruled_pens])
+    sensor = _sensor_gain(survey, fit, np.array([*rules, *(lane.y_mm for lane in profile.lanes)]))
     straight = survey.straight(survey.slabs[sample] * sensor, sample, places)
     paper = _bare(straight)
     clear = straight / paper
-    rules = np.concatenate([[*pen.rules_mm, pen.full_mm] for pen in profile.ruled_pens])
     ruled = np.abs(y_mm[:, None] - rules).min(axis=1) < RULE_REACH_MM
     ruling = _ruling(clear, ruled)
     return Palette(places.astype(np.float32), sensor, ruling, _gates(profile, 1 - clear / ruling, ruling))
@@ -145,19 +147,24 @@ def _bare(straight: Floats) -> Floats:
     return cast(Floats, wiped.astype(np.float32) + 1)
 
 
-def _sensor_gain(survey: Survey, pixels_per_mm: float) -> Floats:
-    """Dust stays on its pixels while the paper wanders: it is what the typical cross-section leaves over."""
-    sample = survey.sample[::2]
-    slabs = survey.slabs[sample].astype(np.float32) + 1
-    relative = slabs / cv2.blur(slabs, (int(4 * pixels_per_mm) | 1, 1))
+def _sensor_gain(survey: Survey, fit: Fit, lines_mm: Floats) -> Floats:
+    """Dust stays on its pixels: it is whatever, other than the paper's own lines, darkens nearly every slab."""
+    sample, pixels_per_mm = survey.sample[::3], abs(fit.pixels_per_mm)
+    slabs = survey.slabs[sample]
+    wiped = cv2.morphologyEx(slabs, cv2.MORPH_CLOSE, np.ones((1, int(2 * pixels_per_mm) | 1), np.uint8))
+    relative = (slabs + np.float32(1)) / (wiped + np.float32(1))
     section = np.median(survey.straight(relative, sample), axis=0)
-    places = ((np.arange(survey.width) - survey.shift[sample, None]) / survey.zoom[sample, None]).astype(
-        np.float32
+    lined = (
+        np.abs(np.arange(survey.width)[:, None] - fit.places(lines_mm)).min(axis=1)
+        < LINE_REACH_MM * pixels_per_mm
     )
-    expected = cv2.remap(
-        section[None], places, np.zeros_like(places), cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE
+    section[~lined] = np.median(section[~lined], axis=0) if not lined.all() else 1
+    gains = np.sort(survey.wandering(section, sample) / relative, axis=0)
+    usual, least = gains[len(gains) // 2], gains[len(gains) // 10]
+    # A pen can hold one speed for half a strip, but not for nine tenths.
+    return np.asarray(
+        np.where(usual - least > 0.1, np.minimum(usual, least.clip(1)), usual).clip(0.5, 4), np.float32
     )
-    return np.asarray(np.median(expected / relative, axis=0).clip(0.5, 4), np.float32)
 
 
 def _ruling(clear: Floats, ruled: Mask) -> Floats:
@@ -175,8 +182,9 @@ def _gates(profile: StripProfile, density: Floats, ruling: Floats) -> Floats:
     bands += [rows_between(pen.zero_mm, pen.full_mm, 1) for pen in reversed(profile.ruled_pens)]
     wide, darkness, slabs = cv2.blur(density, (7, 1)), density @ LUMA, np.arange(len(density))
     lines = [rows.start + darkness[:, rows].argmax(axis=1) for rows in bands]
-    colours = np.array([np.median(wide[slabs, line], axis=0) for line in lines])
-    peak = max(float(np.median(darkness[slabs, line])) for line in lines)
+    pens = [(slabs[inked], line[inked]) for line in lines for inked in [drawn(darkness[slabs, line])]]
+    colours = np.array([np.median(wide[pen], axis=0) for pen in pens])
+    peak = max(float(np.median(darkness[pen])) for pen in pens)
     strengths = colours @ LUMA
     # A pen with next to no line is dead, and its band has only the colour of noise.
     colours[strengths < DEAD_SHARE * strengths.max()] = colours[strengths.argmax()]
@@ -200,7 +208,8 @@ def _gate(ink: Floats, peak: float) -> Floats:
     chroma = CHROMA @ ink / max(float(LUMA @ ink), 1e-6)
     saturation = float(np.hypot(*chroma))
     if saturation < GREY_INK_CHROMA:
-        return np.array([*LUMA, 0, 0, 0, 0], np.float32)
+        # Stains, stamps and ballpoints all differ from grey in how blue they are.
+        return np.array([*LUMA, *(1.5 * (CHROMA[1] - chroma[1] * LUMA)), 0.04], np.float32)
     along = chroma / saturation
     across = np.array([-along[1], along[0]])
     gain = 1 / (saturation * COLOUR_KEPT)

@@ -6,7 +6,16 @@ import numpy as np
 
 from arrs_strip_vision.band import FAINTEST_SHARE
 from arrs_strip_vision.bands import columns
-from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, blur, running_median, without_short_gaps
+from arrs_strip_vision.signals import (
+    Bytes,
+    Floats,
+    Ints,
+    Mask,
+    blur,
+    drawn,
+    running_median,
+    without_short_gaps,
+)
 
 # A lane's line may be this far from its place in the profile.
 LINE_PLAY_MM = 0.75
@@ -40,7 +49,8 @@ class LaneInk:
 
 def follow_lane(ink: Bytes, dark: Bytes, strip_strength: float) -> LaneInk:
     middle, play = ink.shape[1] // 2, columns(LINE_PLAY_MM)
-    section = np.quantile(ink[:: len(ink) // 300 + 1], 0.6, axis=0)
+    sample = ink[:: len(ink) // 300 + 1]
+    section = np.median(sample[drawn(sample[:, middle - play : middle + play + 1].max(axis=1))], axis=0)
     line = middle - play + int(blur(section, 0.7)[middle - play : middle + play + 1].argmax())
     if section[line] < FAINTEST_SHARE * strip_strength / 2:
         line, section = middle, np.exp(-((np.arange(len(section)) - middle) ** 2) / 4)

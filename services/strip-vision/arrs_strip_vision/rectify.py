@@ -13,7 +13,7 @@ import numpy as np
 
 from arrs_strip_vision.paths import cheapest_path
 from arrs_strip_vision.scan import Scan
-from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, smooth, without_short_runs
+from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, highest, smooth, without_short_runs
 
 SLABS_PER_WIDTH = 52
 SLABS_PER_BLOCK = 64
@@ -21,8 +21,10 @@ SLABS_PER_BLOCK = 64
 SAMPLE_SLABS = 240
 # A ruled line is narrower than this share of the scan's width (1.5 mm in 110).
 LINE_SHARE = 1 / 70
-# Ridges are capped at this quantile, so that a bold streak of dust counts no more than a ruled line.
-RIDGE_CAP_QUANTILE = 0.97
+# Lanes, traces and streaks of dust make fewer lines than this, so the next boldest is ruling.
+BOLD_LINES = 10
+# What never leaves its pixels is dust, unless the paper does not wander. This share of it is taken off at first.
+FIXED_SHARE = 0.7
 # What a path pays for each pixel of wander, where a slab that matches nothing costs 255.
 WANDER_COST = 12
 # A slab shows paper if it matches the ruling at least this well, next to the typical slab.
@@ -64,6 +66,20 @@ class Survey:
         source = image.astype(np.float32, copy=False)
         return cast(Floats, cv2.remap(source, pixels, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
 
+    def wandering(self, section: Floats, slabs: Ints) -> Floats:
+        """The reverse of `straight`: one cross-section, as each of `slabs` would show it."""
+        places = ((np.arange(self.width) - self.shift[slabs, None]) / self.zoom[slabs, None]).astype(
+            np.float32
+        )
+        source, rows = section[None].astype(np.float32), np.zeros_like(places)
+        return cast(Floats, cv2.remap(source, places, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+
+    def paper_lines(self, length: int) -> tuple[int, int]:
+        """The first line that may show paper, and the end, in a scan of `length` lines."""
+        first, last = np.flatnonzero(self.on_paper)[[0, -1]]
+        end = length if last == len(self.slabs) - 1 else int((last + 1.25) * self.slab_lines)
+        return max(int((first - 0.25) * self.slab_lines), 0), end
+
     def at_lines(self, lines: Floats) -> tuple[Floats, Floats]:
         """The shift and the zoom at lines of the scan."""
         middles = (np.arange(len(self.slabs)) + 0.5) * self.slab_lines - 0.5
@@ -77,35 +93,42 @@ def survey_scan(scan: Scan) -> Survey:
         count, first = len(block) // lines, index * SLABS_PER_BLOCK
         sums = block[: count * lines].reshape(count, lines, scan.width, 3).sum(axis=1, dtype=np.uint16)
         slabs[first : first + count] = (sums + lines // 2) // lines
-    ridge = _capped_ridges(slabs)
-    survey = Survey(slabs, lines, _wander(ridge), np.ones(len(slabs)), np.ones(len(slabs), bool))
-    for _ in range(2):
-        survey = _refine(survey, ridge)
-    return survey
+    ridge = ridges(slabs)
+    fixed = np.quantile(ridge[:: len(ridge) // 64 + 1], 0.1, axis=0)
+    rough = _capped(ridge, FIXED_SHARE * fixed)
+    survey = Survey(slabs, lines, _wander(rough), np.ones(len(slabs)), np.ones(len(slabs), bool))
+    survey = _refine(survey, rough)
+    sample = survey.sample[::4]
+    section = np.median(survey.straight(ridge[sample], sample), axis=0)
+    streaks = np.median(ridge[sample] - survey.wandering(section, sample), axis=0)
+    return _refine(survey, _capped(ridge, streaks))
 
 
-def ridges(grey: Bytes, paper_level: float) -> Floats:
-    """How much darker each pixel is than the paper on both sides of it, from 0 to 1."""
-    kernel = np.ones((1, int(grey.shape[1] * LINE_SHARE) | 1), np.uint8)
-    paper = cv2.morphologyEx(grey, cv2.MORPH_CLOSE, kernel)
-    return cast(Floats, (paper - grey) / np.maximum(paper, np.float32(paper_level / 2 + 1)))
+def ridges(slabs: Bytes) -> Bytes:
+    """How much darker each pixel is than the paper on both sides of it, of 255."""
+    grey = cv2.cvtColor(slabs, cv2.COLOR_RGB2GRAY)
+    paper = cv2.morphologyEx(
+        grey, cv2.MORPH_CLOSE, np.ones((1, int(grey.shape[1] * LINE_SHARE) | 1), np.uint8)
+    )
+    # On a dark backing, a ridge would be all noise.
+    dimmest = np.uint8(np.quantile(grey[:: len(grey) // 16 + 1], 0.75) / 2 + 1)
+    return cast(Bytes, cv2.divide(paper - grey, np.maximum(paper, dimmest), scale=255))
 
 
-def _batches(count: int) -> Iterator[Ints]:
+def batches(count: int) -> Iterator[Ints]:
     for first in range(0, count, 256):
         yield np.arange(first, min(first + 256, count))
 
 
-def _capped_ridges(slabs: Bytes) -> Bytes:
-    grey = cast(Bytes, cv2.cvtColor(slabs, cv2.COLOR_RGB2GRAY))
-    sample = grey[:: len(grey) // 32 + 1]
-    level = float(np.quantile(sample, 0.75))
-    cap = max(float(np.quantile(ridges(sample, level), RIDGE_CAP_QUANTILE)), 0.02)
-    for batch in _batches(len(grey)):
-        # A soft cap keeps each line's middle where it is.
-        ridge = ridges(grey[batch], level) ** 2
-        grey[batch] = cv2.GaussianBlur(255 * ridge / (ridge + np.float32(cap**2)), (5, 1), 1)
-    return grey
+def _capped(ridge: Bytes, streaks: Floats) -> Bytes:
+    """Without the streaks, and with bold lines made no stronger than the ruling, each about its own middle."""
+    ridge = cast(
+        Bytes, cv2.GaussianBlur(ridge - np.minimum(ridge, streaks.clip(0).astype(np.uint8)), (5, 1), 1)
+    )
+    sample = ridge[:: len(ridge) // 32 + 1]
+    summits = np.sort(sample * (sample == cv2.dilate(sample, np.ones((1, 7), np.uint8))), axis=1)
+    cap, levels = max(float(np.median(summits[:, -BOLD_LINES])), 2), np.arange(256.0) ** 2
+    return cast(Bytes, cv2.LUT(ridge, (255 * levels / (levels + cap**2)).astype(np.uint8)))
 
 
 def _wander(ridge: Bytes) -> Floats:
@@ -121,7 +144,7 @@ def _wander(ridge: Bytes) -> Floats:
     agreement = np.fft.irfft(few[:, None] * few.conj(), size).max(axis=2).sum(axis=1)
     typical = few[agreement.argmax()].conj()
     blank = np.empty((len(ridge), 2 * reach + 1), np.uint8)
-    for batch in _batches(len(ridge)):
+    for batch in batches(len(ridge)):
         match = np.fft.irfft(spectra(ridge[batch]) * typical, size)
         blank[batch] = 255 * (1 - np.hstack([match[:, -reach:], match[:, : reach + 1]]).clip(0, 1))
     path = cheapest_path(blank, np.zeros(blank.shape[1]), WANDER_COST)
@@ -137,11 +160,12 @@ def _refine(survey: Survey, ridge: Bytes) -> Survey:
     slope, places = np.gradient(section), np.arange(survey.width)
     middle = (slope**2 * places).sum() / ((slope**2).sum() + 1e-9)
     moments = slope * (places - middle) ** np.arange(3)[:, None]
-    level = section - section.mean()
-    basis = np.vstack([level / (level @ level + 1e-9), moments[:2], -np.gradient(moments, axis=1)])
+    # Each line counts once towards the match, however bold and wide it is.
+    comb = ((section == highest(section, 3)) & (section > section.max() / 4)) / (section + 1)
+    basis = np.vstack([comb - comb.mean(), moments[:2], -np.gradient(moments, axis=1)])
     sums = [
         np.einsum("sp,bp->sb", survey.straight(ridge[batch], batch), basis.astype(np.float32))
-        for batch in _batches(len(ridge))
+        for batch in batches(len(ridge))
     ]
     match, error, error_moment, stiff, stiff_moment, stiff_inertia = np.vstack(sums).T.astype(float)
     determinant = stiff * stiff_inertia - stiff_moment**2

@@ -71,12 +71,19 @@ def smooth(values: Floats, known: Mask, sigma: float) -> Floats:
     return fill(blur(np.where(known, values, 0), sigma) / np.maximum(blur(known, sigma), 1e-9), known)
 
 
-def running_median(values: NDArray[Any], window: int) -> Floats:
-    """Medians of overlapping windows, joined by straight lines."""
+def running_median(values: NDArray[Any], window: int, quantile: float = 0.5) -> Floats:
+    """Medians, or another quantile, of overlapping windows, joined by straight lines."""
     window = max(min(window, len(values)), 1)
     hop = max(window // 4, 1)
-    medians = np.median(np.lib.stride_tricks.sliding_window_view(values, window)[::hop], axis=1)
+    medians = np.sort(
+        np.lib.stride_tricks.sliding_window_view(values, window)[::hop].astype(np.float32), axis=1
+    )[:, int(quantile * window)]
     return np.interp(np.arange(len(values)), np.arange(len(medians)) * hop + (window - 1) / 2, medians)
+
+
+def drawn(darkness: NDArray[Any]) -> Mask:
+    """Which of a pen's samples are not from blank paper, even if most are."""
+    return np.asarray(darkness >= 0.3 * np.quantile(darkness, 0.93))
 
 
 def peaks(values: Floats, floor: float, reach: int = 1) -> tuple[Floats, Floats]:

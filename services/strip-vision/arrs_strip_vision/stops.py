@@ -28,6 +28,7 @@ HARDEST_M_S2 = 2.5
 HALT_S = 5
 # To stop, wait and start again takes more than this.
 LEAST_LOSS_S = 40
+CRAWL_KMH = 12
 USUAL_STROKE_MM = 0.4
 # Without creep, the paper cannot move this far under a pen at zero. A pen at full scale for as long is stuck.
 STUCK_MM = 3
@@ -65,7 +66,7 @@ def find_stops(speed: SpeedTrace, clock: ClockTrace | None, profile: StripProfil
             down |= without_short_runs(creeping, 2 * reach) & blind
             blind &= creeping | ~clock.seen
         down |= _between(down, widen(blind, 2))
-    stops = [_standstill(*run, profile) for run in runs(without_short_gaps(down, reach) & widen(down, reach))]
+    stops = [_standstill(*run, profile) for run in runs(without_short_gaps(down, 3))]
     if clock and profile.time:
         witness = _Witness(speed, clock, profile.time, profile, running_time(speed.kmh, profile))
         stops = [stop for stop in stops if not witness.denies(stop)]
@@ -133,7 +134,11 @@ class _Witness:
         explained_s = np.where(self.speed.seen, predicted_s[2 * reach :] - predicted_s[: -2 * reach], 0)
         upright_mm = self.clock.upright_mm
         upright_s = (highest(upright_mm, reach) - USUAL_STROKE_MM) * self.pen.full_scale_s / self.pen.span_mm
-        gains = (lost_s > LEAST_LOSS_S) & (lost_s > 1.3 * explained_s + 15)
+        # A dry pen cannot hide the foot of a stop and leave it as low as a crawl.
+        crawling = lowest(np.where(self.speed.seen, self.speed.kmh, np.inf), reach) < CRAWL_KMH
+        gains = (lost_s > LEAST_LOSS_S) & (
+            lost_s > np.where(crawling, 2 * explained_s + 60, 1.3 * explained_s + 15)
+        )
         stops = []
         for start, end in runs(without_short_gaps(possible & gains, reach) & widen(gains, reach)):
             heights = upright_mm[start:end] ** 4 + 1e-9
