@@ -27,6 +27,17 @@ from arrs_sim.truth import strip_reading
 from arrs_strip_vision.reader import StripReader
 
 DPI, BAND, KM = 200, 256, 120
+COLUMNS = (
+    "Compression",
+    "MB/m",
+    "CPU s/m",
+    "Speed wrong",
+    "and not doubted",
+    "Doubted",
+    "Events missed",
+    "False events",
+    "Wrong zeros",
+)
 
 
 def ours(quality, image, path):
@@ -49,28 +60,35 @@ WRITERS = {
 }
 
 
+def zero_error_mm(read, true):
+    """The shift on which most events agree. One wrong zero would otherwise swamp every other figure."""
+    shifts = np.array([e.mm - t.mm for e in read.events for t in true.events if e.kind == t.kind] or [0])
+    agreeing = np.abs(shifts[:, None] - shifts) < 0.3
+    return np.median(shifts[agreeing[agreeing.sum(axis=1).argmax()]])
+
+
 def tally(read, true):
-    mm, speed = np.array(true.samples.mm), np.array(true.samples.speed_kmh)
+    shift = zero_error_mm(read, true)
+    mm, speed = np.array(true.samples.mm) + shift, np.array(true.samples.speed_kmh)
     # A speed is right if the reading passes within 2 km/h of it within 0.2 mm: traces can be upright.
-    near = np.array(
-        [np.interp(mm + d, read.samples.mm or [0], read.samples.speed_kmh or [-9]) for d in (-0.2, 0, 0.2)]
-    )
+    curve = (read.samples.mm or [0], read.samples.speed_kmh or [-9])
+    near = np.array([np.interp(mm + aside, *curve) for aside in (-0.2, 0, 0.2)])
     wrong = (speed < near.min(axis=0) - 2) | (speed > near.max(axis=0) + 2)
     doubted = np.zeros(len(mm), bool)
     for doubt in read.doubts:
         doubted |= (mm >= doubt.from_mm) & (mm <= doubt.to_mm)
-
-    def unmatched(events, others):
-        return sum(not any(e.kind == o.kind and abs(e.mm - o.mm) <= 1 for o in others) for e in events)
-
+    found = sum(
+        any(e.kind == t.kind and abs(e.mm - shift - t.mm) <= 1 for e in read.events) for t in true.events
+    )
     return Counter(
+        zeros=int(abs(shift) > 1),
         samples=len(mm),
         wrong=wrong.sum(),
         silent=(wrong & ~doubted).sum(),
         doubted=doubted.sum(),
         events=len(true.events),
-        missed=unmatched(true.events, read.events),
-        false=unmatched(read.events, true.events),
+        missed=len(true.events) - found,
+        false=max(0, len(read.events) - found),
     )
 
 
@@ -97,7 +115,9 @@ def main(strips):
     for name, t in totals.items():
         shares = " | ".join(f"{100 * t[key] / t['samples']:.2f} %" for key in ("wrong", "silent", "doubted"))
         costs = f"{t['bytes'] / 1e6 / t['metres']:.1f} | {t['cpu_s'] / t['metres']:.2f}"
-        print(f"| {name} | {costs} | {shares} | {t['missed']} of {t['events']} | {t['false']} |")
+        print(
+            f"| {name} | {costs} | {shares} | {t['missed']} of {t['events']} | {t['false']} | {t['zeros']} |"
+        )
 
 
 if __name__ == "__main__":

@@ -24,7 +24,13 @@ def test_with_the_network_down_a_magazine_is_scanned_into_the_spool(shop):
     origin = shop.spool.read(shop.spool.waiting()[-1])[0].origin
     assert (origin.label, origin.machine, origin.magazine) == ("Bé 5*", "emulator", "M1")
     assert origin.operator == "odile" and before <= origin.scan_time.ToDatetime(UTC) <= datetime.now(UTC)
-    assert "to send" in shop.row(5) and "No result yet: slots 1, 2, 5" in shop.view.text
+    assert "in the spool" in shop.row(5) and "No result yet: slots 1, 2, 5" in shop.view.text
+
+
+def test_a_lamp_left_off_is_lit(shop):
+    shop.load(1)
+    shop.rig.optics.lit = False
+    assert shop.run() and shop.spooled() == [1]
 
 
 def test_garbled_and_dropped_bytes_repeat_no_move(shop):

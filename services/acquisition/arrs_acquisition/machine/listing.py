@@ -7,8 +7,8 @@ from arrs.client import Client
 from arrs.errors import ArrsError
 from arrs.results import in_a_line, state_name
 from arrs.v1.result_pb2 import STATE_DONE, STATE_FAILED, STATE_PROVISIONAL, Result
-from arrs_acquisition.machine.magazine import CARRY_ON, Magazine, Slot
-from arrs_acquisition.machine.spool import Spool
+from arrs_acquisition.machine.magazine import CARRY_ON, Magazine
+from arrs_acquisition.machine.spool import Receipt, Spool
 from arrs_acquisition.machine.view import View
 
 
@@ -20,7 +20,7 @@ class Outcome(StrEnum):
     """A checker may yet find something in it."""
     FAILED = "FAILED"
     NOT_SCANNED = "NOT SCANNED"
-    SPOOLED = "to send"
+    SPOOLED = "in the spool"
     SENT = "sent"
     SET_ASIDE = "set aside"
 
@@ -38,8 +38,8 @@ class Row:
     slot: int
     label: str
     outcome: Outcome
-    detail: str = ""
-    cassette_id: str = ""
+    detail: str
+    cassette_id: str
 
 
 def show_list(magazine: Magazine, spool: Spool, client: Client, view: View) -> bool:
@@ -52,19 +52,23 @@ def show_list(magazine: Magazine, spool: Spool, client: Client, view: View) -> b
 def _rows(magazine: Magazine, spool: Spool, client: Client) -> list[Row]:
     rows, outage = [], ""
     for slot in magazine.slots:
-        receipt = spool.receipt(magazine.key(slot))
-        if receipt is None or not receipt.cassette_id:
-            outcome, detail = _unsent(magazine, slot, spool, receipt.refusal if receipt else "")
-        else:
+        receipt = spool.receipt(magazine.key(slot)) or Receipt()
+        if failure := slot.failure or receipt.refusal:
+            outcome, detail = Outcome.FAILED, failure
+        elif not receipt.cassette_id:
+            outcome, detail = (
+                Outcome.SPOOLED if spool.has_taken(magazine.key(slot)) else Outcome.NOT_SCANNED,
+                "",
+            )
+        elif outage:  # Each further call to a dead network could take a minute.
             outcome, detail = Outcome.SENT, outage
+        else:
             try:
-                if not outage:  # Each call to a dead network would take a minute.
-                    outcome, detail = _judged(client.status(receipt.cassette_id).result)
+                outcome, detail = _judged(client.status(receipt.cassette_id).result)
             except ArrsError as error:
-                detail, outage = error.reason, error.reason * error.retryable
-        rows.append(
-            Row(slot.number, magazine.label(slot), outcome, detail, receipt.cassette_id if receipt else "")
-        )
+                outcome, detail = Outcome.SENT, error.reason
+                outage = detail if error.retryable else ""
+        rows.append(Row(slot.number, magazine.label(slot), outcome, detail, receipt.cassette_id))
     return rows
 
 
@@ -81,14 +85,6 @@ def _as_text(magazine: Magazine, rows: list[Row]) -> str:
         inside = f", and slot {magazine.in_machine} is in the machine" * bool(magazine.in_machine)
         lines.append(f"It has not ended{inside}. {CARRY_ON}.")
     return "\n".join(["", *lines])
-
-
-def _unsent(magazine: Magazine, slot: Slot, spool: Spool, refusal: str) -> tuple[Outcome, str]:
-    if slot.failure or refusal:
-        return Outcome.FAILED, slot.failure or refusal
-    if spool.has_taken(magazine.key(slot)):
-        return Outcome.SPOOLED, "safe in the spool"
-    return Outcome.NOT_SCANNED, ""
 
 
 def _judged(result: Result) -> tuple[Outcome, str]:

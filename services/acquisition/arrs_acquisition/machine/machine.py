@@ -23,8 +23,6 @@ from arrs_acquisition.machine.spool import Spool, sync_file
 from arrs_acquisition.machine.transport import Transport
 from arrs_acquisition.machine.view import View
 
-# Each pass wears the paper.
-PASSES = 2
 # Then the fault is the machine's, and the remaining strips are spared.
 MAX_FAILURES_IN_A_ROW = 3
 # More than twice what the longest roll weighs at 300 dpi.
@@ -90,9 +88,10 @@ class Machine:
 
     def _take(self, magazine: Magazine, slot: Slot) -> None:
         if self.transport.label(slot.number) != slot.label:
-            reason = "The slot no longer holds the cassette whose card was scanned"
-            return self._fail(magazine, slot, f"{reason}.")
+            self._fail(magazine, slot, "The slot no longer holds the cassette that it began with.")
+            return
         self.camera.open(patient=True)
+        self.transport.lamp(on=True)
         magazine.in_machine = slot.number
         self._records.save(magazine)
         try:
@@ -106,7 +105,7 @@ class Machine:
         except UnavailableError:  # The disk's fault: the paper can be put away safely.
             self._put_away(magazine, slot)
             raise
-        return self._put_away(magazine, slot)
+        self._put_away(magazine, slot)
 
     def _put_away(self, magazine: Magazine, slot: Slot) -> None:
         with self.view.doing(f"{_title(magazine, slot)}  rewinding"):
@@ -130,17 +129,17 @@ class Machine:
                 Path(shutil.copyfile(self._records.cards / name, draft / name.partition(".")[2]))
                 for name in slot.cards
             )
-            self.view.say(f"{_title(magazine, slot)}  scanned, {metres:.1f} m")
             self.spool.add(magazine.key(slot), CassetteFolder(origin.label, (strip,), cards), origin)
+        self.view.say(f"{_title(magazine, slot)}  scanned, {metres:.1f} m")
 
     def _scan_whole(self, path: Path, title: str) -> float:
-        for _ in range(PASSES - 1):
-            try:
-                return self._pass(path, title)
-            except ScanError as error:
-                self.view.say(f"{title}  {error.reason}. Rewinding to scan it again.")
-            self.transport.rewind()
-            self.camera.open(patient=True)
+        """Two passes at most, since each wears the paper."""
+        try:
+            return self._pass(path, title)
+        except ScanError as error:
+            self.view.say(f"{title}  {error.reason}. Rewinding to scan it again.")
+        self.transport.rewind()
+        self.camera.open(patient=True)
         return self._pass(path, title)
 
     def _pass(self, path: Path, title: str) -> float:

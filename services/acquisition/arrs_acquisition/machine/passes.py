@@ -65,11 +65,7 @@ def calibrate(camera: Camera, transport: Transport) -> Calibration:
             return np.vstack([_awaited(camera, n, CALIBRATION_FRAMES) for n in range(CALIBRATION_FRAMES)])
 
     transport.clear()
-    white = view(lit=True)
-    try:
-        return measure(camera.response(), view(lit=False), white)
-    finally:
-        transport.lamp(True)
+    return measure(camera.response(), view(lit=False), view(lit=True))
 
 
 def _awaited(camera: Camera, received: int, due: int) -> Frame:
