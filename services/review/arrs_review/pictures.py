@@ -2,10 +2,12 @@
 
 import io
 import json
+import threading
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
+from weakref import WeakValueDictionary
 
 from PIL import Image
 
@@ -15,7 +17,7 @@ from arrs.evidence.archive import Archive
 from arrs.files import scratch
 from arrs.serving.sandbox import Sandbox
 from arrs.v1.card_pb2 import Area, CardReading
-from arrs.v1.cassette_pb2 import Revision
+from arrs.v1.cassette_pb2 import File, Revision
 from arrs.v1.strip_pb2 import StripReading
 from arrs_review.refusal import RefusalError
 from arrs_review.tools import tools_of
@@ -26,6 +28,8 @@ INDEX = "index.json"
 SIDE_PX_PER_MM = 10
 # Shows strokes that leave their boxes, and stops short of the next column on the built-in card.
 CROP_MARGIN_MM = 2
+# Whoever wants pictures that this replica is cutting waits for them, and does not cut them again.
+_CUTTING: WeakValueDictionary[tuple[str, str], threading.Lock] = WeakValueDictionary()
 
 
 class Pictures:
@@ -41,16 +45,9 @@ class Pictures:
         reading_key = (self._archive.strip_key if part == "strip" else self._archive.card_key)(self._revision)
         name = content_key(reading_key, self._shelf.exists(reading_key))
         folder = _folder(part, name)
-        if not self._shelf.exists(f"{folder}/{INDEX}"):
-            with scratch() as work:
-                paths = self._archive.download_scans(self._revision.cassette_id, scans, work)
-                (out := work / "pictures").mkdir()
-                sandbox.run(self._job(part, paths, out))
-                for path in sorted(out.iterdir(), key=lambda path: path.name == INDEX):
-                    self._shelf.put(f"{folder}/{path.name}", path)
-            if self._is_purged(part):  # Meanwhile.
-                self._shelf.delete(f"{folder}/{key}" for key in self._shelf.files(folder))
-                return None
+        with _CUTTING.setdefault((self._revision.cassette_id, folder), threading.Lock()):
+            if not self._shelf.exists(f"{folder}/{INDEX}"):
+                self._make(part, scans, folder, sandbox)
         return dict(json.loads(self._get(f"{folder}/{INDEX}")), name=name)
 
     def side(self, number: int, sandbox: Sandbox) -> bytes:
@@ -69,6 +66,16 @@ class Pictures:
         box = (left * SIDE_PX_PER_MM, top * SIDE_PX_PER_MM, right * SIDE_PX_PER_MM, bottom * SIDE_PX_PER_MM)
         side.crop(box).save(jpeg, "JPEG", quality=92)
         return jpeg.getvalue()
+
+    def _make(self, part: Part, scans: Sequence[File], folder: str, sandbox: Sandbox) -> None:
+        with scratch() as work:
+            paths = self._archive.download_scans(self._revision.cassette_id, scans, work)
+            (out := work / "pictures").mkdir()
+            sandbox.run(self._job(part, paths, out))
+            for path in sorted(out.iterdir(), key=lambda path: path.name == INDEX):
+                self._shelf.put(f"{folder}/{path.name}", path)
+        if self._is_purged(part):  # Meanwhile.
+            self._shelf.delete(f"{folder}/{key}" for key in self._shelf.files(folder))
 
     def _is_purged(self, part: Part) -> bool:
         if part == "card":

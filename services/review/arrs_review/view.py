@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from arrs import wording
+from arrs.cassettes import fingerprint, scans_of
 from arrs.corrections import verdicts
 from arrs.evidence.archive import Archive
 from arrs.journeys import ROW_FIELDS, fields
@@ -35,8 +36,9 @@ def view(standing: Standing, language: Language) -> dict[str, Any]:
         "cause": revision.cause,
         "author": revision.author,
         "paper": paper(revision.cassette.origin),
-        # Edits made for one pair of scans mean nothing on another.
-        "scans": [scan.sha256 for scan in (*revision.cassette.strips, *revision.cassette.cards)],
+        # An edit means nothing on other scans, or on a strip that is read as another type.
+        "footing": f"{fingerprint(scans_of(revision.cassette))} {journey.strip.type}",
+        "has_card": bool(revision.cassette.cards),
         "has_strip": bool(revision.cassette.strips),
         "has_names": bool(revision.cassette.cards) and archive.has_names(revision.cassette_id),
         "named_rows": sorted(archive.names(revision).pictures),

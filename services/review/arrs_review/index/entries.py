@@ -34,8 +34,6 @@ def entry_of(archive: Archive, history: Sequence[Result]) -> Entry:
     revision, rank = standing.revision, _rank(standing)
     is_heavy = sum(scan.size_bytes for scan in revision.cassette.strips) > HEAVY_STRIP_BYTES
     row = {
-        "centre": archive.centre,
-        "serial": history[0].token,
         "id": revision.cassette_id,
         "revision": revision.number,
         "state": standing.state,

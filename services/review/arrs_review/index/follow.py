@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from itertools import islice
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from arrs.errors import InputError, NotFoundError
 from arrs.evidence.archive import Archive
@@ -12,6 +12,7 @@ from arrs.v1.result_pb2 import STATE_PURGED, Result
 from arrs_review.index.database import Database
 from arrs_review.index.entries import Entry, entry_of
 from arrs_review.index.schema import cassettes, cursors, tallies, terms
+from arrs_review.index.search import file_under
 
 BATCH_RESULTS = 100
 
@@ -30,9 +31,11 @@ def advance(database: Database, archive: Archive) -> bool:
     latest = {result.cassette_id: result for result in results}
     entries = {cassette_id: _read(archive, result) for cassette_id, result in latest.items()}
     with database.transaction() as connection:
+        # Of replicas that read the same results, one moves the cursor. The others write nothing.
         mine = (cursors.c.centre == archive.centre) & (cursors.c.token == token)
         if connection.execute(update(cursors).where(mine).values(token=results[-1].token)).rowcount:
-            _write(database, connection, archive.centre, entries)
+            for cassette_id, entry in entries.items():
+                _write(database, connection, archive.centre, cassette_id, entry)
     return True
 
 
@@ -70,20 +73,20 @@ def _with(history: Sequence[Result], result: Result) -> list[Result]:
     return list(history) if history and history[-1].token >= result.token else [*history, result]
 
 
-def _write(database: Database, connection: Connection, centre: str, entries: dict[str, Entry | None]) -> None:
-    known = (cassettes.c.centre == centre) & cassettes.c.id.in_(entries)
-    serials = connection.scalars(select(cassettes.c.serial).where(known)).all()
-    for table in (terms, tallies):
-        connection.execute(delete(table).where(table.c.centre == centre, table.c.serial.in_(serials)))
-    gone = [cassette_id for cassette_id, entry in entries.items() if entry is None]
-    connection.execute(delete(cassettes).where(cassettes.c.centre == centre, cassettes.c.id.in_(gone)))
-    for entry in filter(None, entries.values()):
-        add = database.insert(cassettes).values(entry.row)
-        connection.execute(add.on_conflict_do_update(index_elements=["centre", "serial"], set_=entry.row))
-        key = {"centre": centre, "serial": entry.row["serial"]}
-        connection.execute(insert(terms), [key | {"term": term} for term in entry.terms])
-        counts = [
-            key | {"what": what, "name": name, "number": n} for (what, name), n in entry.tallies.items()
-        ]
-        if counts:
-            connection.execute(insert(tallies), counts)
+def _write(
+    database: Database, connection: Connection, centre: str, cassette_id: str, entry: Entry | None
+) -> None:
+    in_centre = cassettes.c.centre == centre
+    known = connection.scalar(select(cassettes.c.serial).where(in_centre, cassettes.c.id == cassette_id))
+    serial = known or 1 + (connection.scalar(select(func.max(cassettes.c.serial)).where(in_centre)) or 0)
+    this, key = in_centre & (cassettes.c.serial == serial), {"centre": centre, "serial": serial}
+    file_under(database, connection, centre, serial, entry.terms if entry else ())
+    connection.execute(delete(tallies).filter_by(**key))
+    if entry is None:
+        connection.execute(delete(cassettes).where(this))
+        return
+    connection.execute(
+        (update(cassettes).where(this) if known else insert(cassettes)).values(entry.row | key)
+    )
+    for (what, name), number in entry.tallies.items():
+        connection.execute(insert(tallies).values(**key, what=what, name=name, number=number))

@@ -13,10 +13,10 @@ def take(database: Database, for_s: float) -> tuple[str, str, int] | None:
     now = time.time()
     due = cassettes.c.needs_pictures & (cassettes.c.pictures_after < now)
     query = select(cassettes.c.centre, cassettes.c.id, cassettes.c.revision).where(due)
+    query = query.order_by(cassettes.c.rank, cassettes.c.received).limit(1)
     with database.transaction() as connection:
-        row = connection.execute(
-            query.order_by(cassettes.c.rank.nulls_last(), cassettes.c.received).limit(1)
-        ).first()
+        queued = connection.execute(query.where(cassettes.c.rank.is_not(None))).first()
+        row = queued or connection.execute(query).first()
     if row is None:
         return None
     mine = update(cassettes).where(due, cassettes.c.centre == row.centre, cassettes.c.id == row.id)

@@ -1,7 +1,6 @@
 """The index's tables as they are today. A change here needs a migration in migrations/versions/.
 
-Times are seconds since 1970. A cassette's `serial` is the token of its first result, so it is the same
-after a rebuild, and it sorts by arrival.
+Times are seconds since 1970. A cassette's `serial` counts its centre's cassettes in order of first result.
 """
 
 from sqlalchemy import JSON, BigInteger, Boolean, Column, Double, Integer, MetaData, Table, Text, text
@@ -58,20 +57,22 @@ cassettes = Table(
     ),
     TableIndex(
         "cassettes_without_pictures",
-        "needs_pictures",
+        "rank",
+        "received",
         sqlite_where=text("needs_pictures = 1"),
         postgresql_where=text("needs_pictures"),
     ),
 )
 
-# What a cassette can be found by, such as "train:4211".
+# What a cassette can be found by, such as "train:4211". search.py explains the blocks.
 terms = Table(
     "terms",
     metadata,
     Column("centre", Text, primary_key=True),
     Column("term", Text, primary_key=True),
-    Column("serial", BigInteger, primary_key=True, autoincrement=False),
-    TableIndex("terms_by_cassette", "serial", "centre"),
+    Column("block", BigInteger, primary_key=True, autoincrement=False),
+    Column("bits", BigInteger, nullable=False),
+    TableIndex("terms_by_block", "block", "centre"),
     sqlite_with_rowid=False,
 )
 

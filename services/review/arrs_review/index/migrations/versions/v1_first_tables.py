@@ -51,7 +51,7 @@ def upgrade() -> None:
     op.create_index(
         "cassettes_without_pictures",
         "cassettes",
-        ["needs_pictures"],
+        ["rank", "received"],
         sqlite_where=sa.text("needs_pictures = 1"),
         postgresql_where=sa.text("needs_pictures"),
     )
@@ -59,10 +59,11 @@ def upgrade() -> None:
         "terms",
         _key("centre", sa.Text),
         _key("term", sa.Text),
-        _key("serial", sa.BigInteger),
+        _key("block", sa.BigInteger),
+        _required("bits", sa.BigInteger),
         sqlite_with_rowid=False,
     )
-    op.create_index("terms_by_cassette", "terms", ["serial", "centre"])
+    op.create_index("terms_by_block", "terms", ["block", "centre"])
     op.create_table(
         "tallies",
         _key("centre", sa.Text),

@@ -30,7 +30,7 @@ export function cardTable(work, current, select) {
 }
 
 export function cropOf(work, row, name) {
-  if (!work.view.has_names) return work.view.scans.length > 1 && element("p.note", {}, say("refused.names_purged"));
+  if (!work.view.has_names) return work.view.has_card && element("p.note", {}, say("refused.names_purged"));
   const src = `${work.revisionAddress}/fields/${row}/${name}`;
   return work.field(row, name).area && element("img.crop", { src, alt: say("card.crop") });
 }

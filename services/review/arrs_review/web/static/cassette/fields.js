@@ -4,10 +4,13 @@ export const ROW_FIELDS = ["date", "train", "origin", "departure", "destination"
 // The top row of an AZERTY keyboard without Shift, from 0 to 9.
 const AZERTY_DIGITS = "à&é\"'(-è_ç";
 
-/** The digit on a top-row key of an AZERTY keyboard, whether or not Shift is down. */
-export function azertyDigit(event) {
-  const digit = AZERTY_DIGITS.indexOf(event.key.toLowerCase());
-  return digit >= 0 && event.code === `Digit${digit}` ? String(digit) : "";
+/** For a box's `onkeydown`: an AZERTY keyboard's top row types digits, whether or not Shift is down. */
+export function typeAzertyDigit(event) {
+  const [box, digit] = [event.target, AZERTY_DIGITS.indexOf(event.key.toLowerCase())];
+  if (digit < 0 || event.code !== `Digit${digit}`) return;
+  event.preventDefault();
+  box.setRangeText(String(digit), box.selectionStart, box.selectionEnd, "end");
+  box.dispatchEvent(new Event("input"));
 }
 
 const padded = (parts) => parts.map((part) => part.padStart(2, "0").slice(-2)).join("");

@@ -21,7 +21,9 @@ const REACH_MM = 60;
 // A time pen that moves this share of its scale between two samples flew back.
 const JUMP_SHARE = 0.3;
 const ARC_STEPS = 12;
-const HALO_MM = 0.7;
+const HALO_MM = 1.1;
+// A bracket stands this clear of what it shows.
+const CLEAR_PX = 5;
 
 function trace(pen, frame, points) {
   pen.beginPath();
@@ -46,35 +48,37 @@ function* samplesIn(frame, track) {
 }
 
 const inView = (frame, fromMm, toMm = fromMm) => toMm > frame.leftMm - REACH_MM && fromMm < frame.rightMm + REACH_MM;
-const haloPx = (frame) => Math.max(2.5, HALO_MM * frame.scaleX);
+const haloPx = (frame) => Math.max(frame.scaleX > 2 ? 5 : 2.5, HALO_MM * frame.scaleX);
 
-/** A label in the margin, unless an earlier one of that row is in its way. */
+/** A label for the margin, unless an earlier one of that row is in its way. */
 function label(pen, frame, row, x, text) {
-  const [from, to] = [x, x + pen.measureText(text).width + 10];
-  if (frame.taken[row].some(([left, right]) => from < right && left < to)) return;
-  frame.taken[row].push([from, to]);
-  pen.globalAlpha = 1;
-  pen.fillText(text, x + 3, 14 + 17 * row);
+  const right = x + pen.measureText(text).width + 10;
+  if (frame.labels.some((other) => other.row === row && x < other.right && other.x < right)) return;
+  frame.labels.push({ row, x, right, text, colour: pen.fillStyle });
 }
 
-/** The pixels of a stretch, as the speed pen has it. */
-function spanPx(frame, track, { from_mm, to_mm }, offsetMm = track.profile.speed.offset_mm) {
-  const [left, right] = [frame.x(from_mm + offsetMm), frame.x(to_mm + offsetMm)];
-  const grown = Math.max(0, 8 - (right - left)) / 2;
-  return [left - grown, right + grown];
-}
-
-function bracket(pen, frame, [left, right], text, dash) {
+/** Marks off a finding or a doubt, as the pen that it is about has it. */
+function bracket(pen, frame, track, spot, text, dash) {
+  const { offset_mm, marks } = drawerOf(track, spot);
+  const markMm = Math.max(0, ...(marks?.[markOf(spot)] ?? []).map(([along]) => along));
+  const left = frame.x(spot.from_mm + offset_mm) - CLEAR_PX;
+  const right = frame.x(spot.to_mm + offset_mm + markMm) + CLEAR_PX;
   pen.beginPath();
-  pen.rect(left - 2, MARGIN_PX - 2, right - left + 4, frame.heightPx);
+  pen.rect(left, MARGIN_PX + 1, right - left, frame.heightPx);
   stroke(pen, 1.5, 0.85, dash);
   if (right > 0) label(pen, frame, 1, Math.max(0, left - 5), text);
+}
+
+/** "Closed signal" is CS, and "Vigilance" is Vi. */
+function initials(name) {
+  const words = name.match(/\p{L}{3,}/gu) ?? [name];
+  return words.length > 1 ? words.map((word) => word[0].toUpperCase()).join("") : words[0].slice(0, 2);
 }
 
 const LAYERS = {
   speed(pen, frame, track) {
     trace(pen, frame, Array.from(samplesIn(frame, track), (i) => track.speedPoint(track.mm[i], track.speedKmh[i])));
-    stroke(pen, haloPx(frame), 0.42);
+    stroke(pen, haloPx(frame), 0.33);
     for (const stop of track.strip.stops.filter((s) => inView(frame, s.from_mm, s.to_mm))) {
       const [[from, y], [to]] = [track.speedPoint(stop.from_mm, 0), track.speedPoint(stop.to_mm, 0)];
       pen.globalAlpha = 0.8;
@@ -91,7 +95,7 @@ const LAYERS = {
       return Math.abs(share - last) > JUMP_SHARE ? [null, point] : [point];
     });
     trace(pen, frame, points);
-    stroke(pen, haloPx(frame), 0.36, [9, 6]);
+    stroke(pen, haloPx(frame), 0.27, [12, 8]);
   },
 
   limit(pen, frame, track) {
@@ -110,12 +114,11 @@ const LAYERS = {
       const lane = track.laneOf(event.kind);
       const mark = lane.marks[event.kind].map(([along, down]) => [event.mm + lane.offset_mm + along, lane.y_mm + down]);
       trace(pen, frame, mark);
-      stroke(pen, haloPx(frame) * 1.5, 0.7);
+      stroke(pen, haloPx(frame) * 1.2, 0.6);
       if (frame.scaleX < 3) continue;
-      const initials = phrases[event.kind].match(/\b\p{L}(?=\p{L}\p{L})/gu)?.join("").toUpperCase() ?? "";
       const [x, y] = mark.reduce((a, b) => (Math.abs(b[1] - lane.y_mm) > Math.abs(a[1] - lane.y_mm) ? b : a));
-      Object.assign(pen, { fillStyle: "#6b5600", globalAlpha: 1, font: "9px system-ui, sans-serif" });
-      pen.fillText(initials, frame.x(x) - 4, frame.y(y) + (y < lane.y_mm ? -5 : 12));
+      Object.assign(pen, { fillStyle: "#6b5600", globalAlpha: 1, font: "10px system-ui, sans-serif" });
+      pen.fillText(initials(phrases[event.kind]), frame.x(x) - 5, frame.y(y) + (y < lane.y_mm ? -7 : 15));
     }
   },
 
@@ -135,33 +138,35 @@ const LAYERS = {
 
   findings(pen, frame, track, phrases) {
     for (const finding of track.journey.findings.filter((f) => inView(frame, f.from_mm, f.to_mm))) {
-      bracket(pen, frame, spanPx(frame, track, finding, drawerOf(track, finding).offset_mm), `▲ ${phrases[finding.kind]}`);
+      bracket(pen, frame, track, finding, `▲ ${phrases[finding.kind]}`);
     }
   },
 
   doubts(pen, frame, track, phrases) {
     for (const doubt of track.strip.doubts.filter((d) => inView(frame, d.from_mm, d.to_mm))) {
-      bracket(pen, frame, spanPx(frame, track, doubt, drawerOf(track, doubt).offset_mm), `? ${phrases[doubt.reason]}`, [5, 4]);
+      bracket(pen, frame, track, doubt, `? ${phrases[doubt.reason]}`, [5, 4]);
     }
   },
 
   unchecked(pen, frame, track, phrases) {
     for (const stretch of track.journey.unchecked.filter((u) => inView(frame, u.from_mm, u.to_mm))) {
-      const [left, right] = spanPx(frame, track, stretch);
+      const [left, right] = [stretch.from_mm, stretch.to_mm].map((mm) => frame.x(mm + track.profile.speed.offset_mm));
       pen.beginPath();
-      pen.moveTo(left, MARGIN_PX - 2);
-      pen.lineTo(right, MARGIN_PX - 2);
-      stroke(pen, 4, 0.7, [2, 3]);
+      pen.moveTo(left, MARGIN_PX + 4);
+      pen.lineTo(right, MARGIN_PX + 4);
+      stroke(pen, 7, 0.6, [2, 4]);
       const text = `∅ ${phrases[stretch.reason]}`;
       if (right - Math.max(0, left) > pen.measureText(text).width) label(pen, frame, 1, Math.max(0, left), text);
     }
   },
 };
 
+const markOf = ({ kind }) => (kind === "missed_vigilance" ? "signal_closed" : kind);
+
 /** The pen or lane that a finding or a doubt is about. */
 export function drawerOf(track, { kind, affects = [], from_mm, to_mm }) {
   const { speed, time, lanes } = track.profile;
-  if (kind) return track.laneOf(kind === "missed_vigilance" ? "signal_closed" : kind) ?? speed;
+  if (kind) return track.laneOf(markOf({ kind })) ?? speed;
   if (affects.join() === "clock") return time ?? speed;
   if (affects.join() !== "events") return speed;
   const event = track.strip.events.find(({ mm }) => from_mm <= mm && mm <= to_mm);
@@ -170,13 +175,21 @@ export function drawerOf(track, { kind, affects = [], from_mm, to_mm }) {
 
 export const LAYER_NAMES = Object.keys(LAYERS);
 
+/** `track` is null for a strip that was not read. */
 export function drawLayers(pen, frame, track, phrases, hidden) {
-  frame.taken = [[], []];
-  for (const name of LAYER_NAMES.filter((name) => !hidden.has(name))) {
+  frame.labels = [];
+  pen.font = "600 12px system-ui, sans-serif";
+  for (const name of LAYER_NAMES.filter((name) => track && !hidden.has(name))) {
     pen.save();
     pen.strokeStyle = pen.fillStyle = COLOURS[name];
-    Object.assign(pen, { globalCompositeOperation: "multiply", font: "600 12px system-ui, sans-serif" });
+    pen.globalCompositeOperation = "multiply";
     LAYERS[name](pen, frame, track, phrases);
     pen.restore();
+  }
+  pen.fillStyle = "#fff";
+  pen.fillRect(0, 0, frame.x(frame.rightMm), MARGIN_PX);
+  for (const { row, x, text, colour } of frame.labels) {
+    pen.fillStyle = colour;
+    pen.fillText(text, x + 3, 15 + 17 * row);
   }
 }

@@ -3,7 +3,7 @@
 import { element, fill, number, page, say } from "../page.js";
 import { cropOf, nameOf, sidesOf } from "./card.js";
 import { editText, itemTitle, paperText, phrase } from "./describe.js";
-import { ROW_FIELDS, asField, azertyDigit, spelt } from "./fields.js";
+import { ROW_FIELDS, asField, spelt, typeAzertyDigit } from "./fields.js";
 import { dayAndTime, placeText } from "./track.js";
 
 const MAX_ALTERNATIVES = 5;
@@ -34,12 +34,7 @@ function field(work, item, accept) {
     buttons.forEach((button, i) => (button.ariaCurrent = String(texts[i] === (box.read() || meant()))));
     box.ariaInvalid = null;
   };
-  box.onkeydown = (event) => {
-    if (!azertyDigit(event)) return;
-    event.preventDefault();
-    box.setRangeText(azertyDigit(event), box.selectionStart, box.selectionEnd, "end");
-    box.oninput();
-  };
+  box.onkeydown = typeAzertyDigit;
   box.oninput();
   return [
     note(phrase(work.view, read.reason)),

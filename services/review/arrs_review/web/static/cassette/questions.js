@@ -3,7 +3,7 @@
 import { call, element, number, page, say } from "../page.js";
 import { paperText, phrase } from "./describe.js";
 import { ask, choice, input } from "./dialogs.js";
-import { ROW_FIELDS, asField } from "./fields.js";
+import { ROW_FIELDS, asField, typeAzertyDigit } from "./fields.js";
 import { clamp, lead, shareAt } from "./track.js";
 
 // A click this near a stop or a mark is on it.
@@ -33,8 +33,9 @@ export function askStop({ track }, viewer) {
     track.clockS.length > 0 && input("minutes", say("ask.minutes"), { required: false, inputMode: "decimal" }),
   ];
   const read = ({ from, to = from, minutes, removed }) => {
-    const made = removed || { from_mm: asNumber(from), to_mm: asNumber(to), duration_s: minutes ? 60 * asNumber(minutes) : undefined };
-    return [{ stop: { was_mm: old?.from_mm, ...(removed ? {} : made) } }];
+    if (removed) return [{ stop: { was_mm: old.from_mm } }];
+    const duration_s = minutes ? 60 * asNumber(minutes) : undefined;
+    return [{ stop: { was_mm: old?.from_mm, from_mm: asNumber(from), to_mm: asNumber(to), duration_s } }];
   };
   return ask(say(old ? "ask.change_stop" : "ask.add_stop"), fields, { read, remove: Boolean(old) });
 }
@@ -104,7 +105,7 @@ export function askRow(work) {
   const free = Math.max(0, ...numbers, ...(work.view.journey.card?.struck_rows ?? [])) + 1;
   const places = [["0", say("ask.first")], ...numbers.map((row) => [String(row), say("ask.after_row", { row })])];
   const fields = [
-    ROW_FIELDS.map((name) => input(name, phrase(work.view, name), { placeholder: say(`form.${name}`) })),
+    ROW_FIELDS.map((name) => input(name, phrase(work.view, name), { placeholder: say(`form.${name}`), onkeydown: typeAzertyDigit })),
     choice("after", say("ask.order"), places, places.at(-1)[0]),
     input("row", say("ask.row_number"), { type: "number", min: 1, value: free }),
   ];

@@ -7,8 +7,8 @@ import { Tiles } from "./tiles.js";
 import { clamp } from "./track.js";
 
 const MAX_PX_PER_MM = 40;
-// Close enough to judge a pen's line, with its band still in view.
-const FOCUS_PX_PER_MM = 6;
+// Close enough to judge a mark's shape. A pen's line is shown as closely as keeps its band in view.
+const FOCUS_PX_PER_MM = 9;
 const DRAG_PX = 4;
 
 export class Viewer {
@@ -81,6 +81,7 @@ export class Viewer {
     const bandPxPerMm = (this.canvas.clientHeight - MARGIN_PX) / (Math.abs(drawer.full_mm - drawer.zero_mm) + 8);
     const most = close ? Math.min(FOCUS_PX_PER_MM, bandPxPerMm || Infinity) : this.fitAcross;
     this.cursor = { x, y };
+    this.hover = null;
     this.look({ x, y, scale: Math.min(most, (0.85 * this.canvas.clientWidth) / (toMm - fromMm + 10)) });
   }
 
@@ -169,9 +170,7 @@ export class Viewer {
   draw() {
     const [pen, frame] = [freshPen(this.canvas), this.frame];
     const whole = this.tiles.draw(pen, frame);
-    pen.fillStyle = "#fff";
-    pen.fillRect(0, 0, this.canvas.clientWidth, MARGIN_PX);
-    if (this.track) drawLayers(pen, frame, this.track, this.phrases, this.hidden);
+    drawLayers(pen, frame, this.track, this.phrases, this.hidden);
     Object.assign(pen, { strokeStyle: "#1b2a41", lineWidth: 1.5 });
     pen.beginPath();
     for (const { x, y } of [...(this.drawing ?? [])].sort((a, b) => a.x - b.x)) pen.lineTo(frame.x(x), frame.y(y));

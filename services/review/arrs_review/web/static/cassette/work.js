@@ -36,7 +36,7 @@ export class Work {
     this.track = series ? new Track(this.view, series) : null;
     const overtaken = this.edits.length > 0 && this.draft.revision !== this.view.revision;
     if (overtaken) this.rebase();
-    Object.assign(this.draft, { revision: this.view.revision, scans: this.view.scans.join() });
+    Object.assign(this.draft, { revision: this.view.revision, footing: this.view.footing });
     this.keep();
     return overtaken;
   }
@@ -44,11 +44,12 @@ export class Work {
   /** What was only agreed to must be looked at again. What was typed stays, and is shown if it no longer fits. */
   rebase() {
     const fits = ({ key, edit }) =>
-      this.draft.scans === this.view.scans.join() &&
+      this.draft.footing === this.view.footing &&
       (edit.field
         ? this.field(edit.field.row, edit.field.name)?.text === edit.field.was || this.addsRow(edit.field.row)
         : !key || this.view.items.some((item) => item.key === key && !item.done));
-    const typed = this.edits.filter(isTyped);
+    const isSaved = ({ edit: { field } }) => field && this.field(field.row, field.name)?.text === field.text;
+    const typed = this.edits.filter((entry) => isTyped(entry) && !isSaved(entry));
     this.draft.setAside.push(...typed.filter((entry) => !fits(entry)));
     this.draft.edits = typed.filter(fits);
   }

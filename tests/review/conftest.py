@@ -1,0 +1,56 @@
+from contextlib import closing
+
+import pytest
+
+from arrs.broker.bus import Bus
+from arrs_review.screen import Screen
+from arrs_review.settings import ReviewSettings
+from arrs_review.web.app import make_app
+from tests.review.depot import Depot, InThisProcess
+from tests.review.visitor import Checker
+from tests.system import System
+
+
+@pytest.fixture(scope="module")
+def system(tmp_path_factory):
+    """The store and the broker. A test that wants services starts them."""
+    with System(tmp_path_factory.mktemp("home")) as system:
+        yield system.start("nats")
+
+
+@pytest.fixture(scope="module")
+def bus(system):
+    with closing(Bus(system.settings)) as bus:
+        yield bus
+
+
+@pytest.fixture
+def depot(system, bus):
+    """A centre of this test's own."""
+    return Depot(system, bus)
+
+
+@pytest.fixture(scope="module")
+def start_app(system):
+    """Gives a function that makes a replica in this process. Its keywords are settings."""
+    screens = []
+
+    def start(**settings):
+        screens.append(screen := Screen(ReviewSettings(**system.settings.model_dump() | settings)))
+        screen.sandbox = screen.slow_sandbox = InThisProcess()
+        screen.database.prepare()
+        return make_app(screen)
+
+    yield start
+    for screen in screens:
+        screen.close()
+
+
+@pytest.fixture(scope="module")
+def app(start_app):
+    return start_app()
+
+
+@pytest.fixture
+def checker(app, depot):
+    return Checker(app, depot)

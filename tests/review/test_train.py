@@ -1,0 +1,100 @@
+"""`arrs train`, from validated cassettes to the model that the centre reads with."""
+
+import copy
+import hashlib
+import io
+import shutil
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pytest
+from PIL import Image
+
+from arrs.errors import InputError
+from arrs.evidence.bundles import PARTS
+from arrs.journeys import fields
+from arrs.rail import load_reference
+from arrs.v1.card_pb2 import Area, CardReading
+from arrs_card_ocr.alphabet import INDEX
+from arrs_card_ocr.model import load_model
+from arrs_cli.train import HOLD_OUT_EVERY, train
+from arrs_sim.card import draw_card
+from arrs_sim.card_rows import random_rows
+
+MISTAKEN = str.maketrans("24", "42")
+
+
+@pytest.fixture(autouse=True)
+def settings(system, monkeypatch):
+    monkeypatch.setenv("ARRS_HOME", str(system.home))
+
+
+@cache
+def written(reference, seed):
+    rows = random_rows(load_reference(reference), 14, np.random.default_rng(seed))
+    card = CardReading(engine={"text": f"{seed:06}"})
+    for number, row in enumerate(rows, 1):
+        card.rows.add(row=number, **{name: {"text": text} for name, text in row.items()})
+    scans = []
+    for page in draw_card(card.engine.text, rows, seed=seed, dpi=150):
+        Image.fromarray(page).save(file := io.BytesIO(), "JPEG")
+        scans.append(file.getvalue())
+    return card, scans
+
+
+def lodge(depot, seed, *, held_out, validated=True, relabel=None):
+    card, (front, back) = copy.deepcopy(written(depot.archive.bundles.configuration().reference, seed))
+    while (int(hashlib.sha256(front).hexdigest(), 16) % HOLD_OUT_EVERY == 0) != held_out:
+        front += b" "
+    for _, _, field in fields(card):
+        field.text, field.sure, field.confirmed = field.text.translate(relabel or {}), True, True
+        field.area.CopyFrom(Area(width_mm=1))
+    cassette = depot.lodge(None, card, cards=[front, back])
+    draft = depot.archive.draft(depot.archive.revision(cassette), "validated", "Camille")
+    draft.decision.validated_by = "Camille" if validated else ""
+    draft.decision.needs_person = True
+    depot.archive.commit(draft)
+    depot.archive.close(cassette, 1)
+    depot.pump()
+
+
+def use_a_model_that_takes_2_for_4(depot, folder):
+    model = load_model()
+    weights, bias = model.network.output_weights.copy(), model.network.output_bias.copy()
+    weights[INDEX["2"]] = (weights[INDEX["2"]] + weights[INDEX["4"]]) / 2
+    weights[INDEX["4"]], bias[INDEX["4"]] = weights[INDEX["2"]], bias[INDEX["2"]] + 0.5
+    weak = replace(model, network=replace(model.network, output_weights=weights, output_bias=bias))
+    shutil.copytree(depot.archive.bundles.folder(1), folder)
+    (folder / PARTS["model"]).write_bytes(weak.to_bytes())
+    depot.archive.bundles.push(folder, "tests")
+    return weak.sha256
+
+
+def model_of(depot):
+    return load_model(depot.archive.bundles.configuration().model).sha256
+
+
+def test_a_better_model_is_promoted_and_rolled_back_one_step_at_a_time(depot, tmp_path, capsys):
+    weak = use_a_model_that_takes_2_for_4(depot, tmp_path / "weak")
+    lodge(depot, 1, held_out=True)
+    lodge(depot, 2, held_out=False, validated=False)
+    with pytest.raises(InputError, match="too few"):
+        train(depot.name)
+    lodge(depot, 3, held_out=False)
+    train(depot.name)
+    assert "1 validated cards to learn from, and 1 held out\nOf " in capsys.readouterr().out
+    assert model_of(depot) not in (weak, load_model().sha256)
+    for earlier in (weak, load_model().sha256):
+        train(depot.name, rollback=True)
+        assert model_of(depot) == earlier
+    with pytest.raises(InputError, match="no earlier model"):
+        train(depot.name, rollback=True)
+
+
+def test_a_model_that_learnt_wrong_labels_is_not_promoted(depot, capsys):
+    lodge(depot, 1, held_out=True)
+    lodge(depot, 3, held_out=False, relabel=MISTAKEN)
+    train(depot.name)
+    assert "not better" in capsys.readouterr().out
+    assert depot.archive.bundles.versions() == [1]

@@ -1,0 +1,64 @@
+"""Someone at the screen, without a browser."""
+
+import json
+import re
+
+from fastapi.testclient import TestClient
+
+
+class Visitor(TestClient):
+    def __init__(self, app):
+        super().__init__(app, app.state.screen.settings.url, headers={"accept-language": "en"})
+
+    def take_token(self):
+        data = re.search(r'id="page-data">(.*?)</script>', self.get("/sign-in").text)[1]
+        self.headers["x-csrf-token"] = json.loads(data)["csrf"]
+        return self
+
+    def sign_in(self, key):
+        assert self.take_token().post("/sign-in", json={"key": key}).status_code == 200
+        return self.take_token()
+
+
+class Checker(Visitor):
+    def __init__(self, app, depot, name="Camille", roles=("checker",)):
+        super().__init__(app)
+        self.depot = depot
+        self.sign_in(depot.key(name, *roles))
+
+    def at(self, cassette_id, path=""):
+        return f"{self.depot.base}/cassettes/{cassette_id}/{path}".rstrip("/")
+
+    def view(self, cassette_id):
+        return self.get(self.at(cassette_id, "view")).raise_for_status().json()
+
+    def open_items(self, cassette_id):
+        return [item for item in self.view(cassette_id)["items"] if not item["done"]]
+
+    def ask(self, cassette_id, act, *edits, **details):
+        body = {"revision": self.depot.archive.last_number(cassette_id), "edits": edits} | details
+        return self.post(
+            self.at(cassette_id, act), content=json.dumps(body), headers={"content-type": "application/json"}
+        )
+
+    def act(self, cassette_id, act, *edits, **details):
+        answer = self.ask(cassette_id, act, *edits, **details)
+        assert answer.status_code == 200, answer.text
+        self.depot.pump()
+        return self.depot.now(cassette_id)
+
+    def refusal(self, cassette_id, act, *edits, **details):
+        before = self.depot.archive.last_number(cassette_id)
+        answer = self.ask(cassette_id, act, *edits, **details)
+        assert self.depot.archive.last_number(cassette_id) == before
+        return answer.json()["refusal"]
+
+    def validate(self, cassette_id):
+        """Agrees with all that is left, fields apart."""
+        agreed = {"acceptance": {}, "verdict": {"confirmed": True}}
+        edits = [{i["answer"]: {"key": i["key"]} | agreed[i["answer"]]} for i in self.open_items(cassette_id)]
+        return self.act(cassette_id, "validate", *edits)
+
+
+def field(row, name, text):
+    return {"field": {"row": row, "name": name, "text": text}}
