@@ -149,7 +149,7 @@ def main():
     baseline = Baseline(prepare(read_glyph_files(args.glyphs), 600).split()[0])
 
     def network_line(row):
-        return recognise([sample.cut for sample in row], model.network)
+        return recognise([[sample.cut for sample in row]], model.network)[0]
 
     def network_alone(samples):
         rows = (samples[start : start + len(ROW_FIELDS)] for start in range(0, len(samples), len(ROW_FIELDS)))

@@ -1,7 +1,6 @@
 """One field's possible texts, from its boxes and its grammar."""
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -21,13 +20,15 @@ PATHS = 8
 MAX_OWN, MAX_SUGGESTED = 5, 2
 # A character or a text this much less probable than the best is dropped, unless context suggests it.
 BEAM = 2e-4
+# No context makes up for writing that is this unlike a text.
+HOPELESS = 1e-10
 # How often a field holds what its grammar does not accept: a slip, or a yard that no list has.
 UNGRAMMATICAL = 0.003
 # Whatever follows the last of the best paths weighs about this many times as much as it.
 TAIL = 5
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Candidates:
     texts: tuple[str, ...]
     """Without the blanks around them. The last is `OTHER`."""
@@ -43,6 +44,7 @@ class Boxes:
         self.grammar = grammar
         self.as_written = "".join([ALPHABET[index] for index in self.likelihoods.argmax(axis=1).tolist()])
         self._by_box: list[list[float]] = self.likelihoods.tolist()
+        self._candidates: dict[frozenset[str], Candidates] = {}
 
     def spell(self, text: str) -> str:
         """`text` box by box, in the alignment that fits best."""
@@ -72,15 +74,23 @@ class Boxes:
             weights[text.strip()] = weights.get(text.strip(), 0) + prior * self._product(text)
         return dict(sorted(weights.items(), key=lambda item: -item[1]))
 
-    def candidates(self, suggestions: Iterable[str] = ()) -> Candidates:
+    def candidates(self, suggestions: frozenset[str] = frozenset()) -> Candidates:
         """The field's own best texts, and the most legible of those that context suggests."""
+        if suggestions not in self._candidates:
+            self._candidates[suggestions] = self._choose(suggestions)
+        return self._candidates[suggestions]
+
+    def _choose(self, suggestions: frozenset[str]) -> Candidates:
         best = next(iter(self.own.values()))
         weights = {text: w for text, w in list(self.own.items())[:MAX_OWN] if w > BEAM * best}
-        new = sorted(
-            {text for text in suggestions if text not in weights and len(text) <= len(self.as_written)}
-        )
-        for text in sorted(new, key=self.likelihood, reverse=True)[:MAX_SUGGESTED]:
-            weights[text] = self.own.get(text) or self.likelihood(text) * self.grammar.prior(self.spell(text))
+        new = [
+            (self._product(text), text)
+            for text in suggestions - weights.keys()
+            if len(text) == len(self._by_box)
+        ]
+        for likelihood, text in sorted(new, reverse=True)[:MAX_SUGGESTED]:
+            if likelihood > HOPELESS * self._product(self.as_written):
+                weights[text] = likelihood * self.grammar.prior(text)
         dropped = sum(weight for text, weight in self.own.items() if text not in weights)
         return Candidates((*weights, OTHER), np.array([*weights.values(), dropped + self._unseen]))
 
@@ -97,6 +107,8 @@ class Boxes:
 
     @cached_property
     def _priors(self) -> dict[str, float]:
+        if all(len(arcs) == 1 for arcs in self._arcs) and (prior := self.grammar.prior(self.as_written)):
+            return {self.as_written: prior}
         return self.grammar.best(self._arcs, PATHS)
 
     @cached_property

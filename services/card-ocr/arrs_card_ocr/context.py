@@ -42,7 +42,6 @@ class Context:
         self._reference = reference
         self.trips = lru_cache(maxsize=1024)(reference.trips)
         self.calls = lru_cache(maxsize=1024)(self._calls)
-        # A card is decoded twice, and most of its rows offer the same texts both times.
         self.row = lru_cache(maxsize=32)(self._row)
 
     def first_row(self, dates: Texts) -> Floats:

@@ -14,7 +14,7 @@ from arrs_card_ocr.candidates import Boxes
 from arrs_card_ocr.context import Context
 from arrs_card_ocr.decode import DATE, Chances, decode_alone, decode_rows
 from arrs_card_ocr.grammars import compile_grammars
-from arrs_card_ocr.hand import UNKNOWN, likelihoods
+from arrs_card_ocr.hand import UNKNOWN, adapted_likelihoods, likelihoods
 from arrs_card_ocr.lexicons import Lexicons
 from arrs_card_ocr.model import Calibration
 from arrs_card_ocr.recognise import Line
@@ -23,7 +23,7 @@ from arrs_card_ocr.verdict import check_order, judge
 # A box is an example of its row's hand when its character is this probable.
 KNOWN = 0.95
 # The hand shifts the odds too little to unsettle a field that is this probable.
-SETTLED = 0.999
+SETTLED = 0.998
 
 
 class Corrector:
@@ -35,36 +35,40 @@ class Corrector:
         self._context = Context(reference)
 
     def engine(self, header: Line, calibration: Calibration) -> Field:
-        first = self._boxes(header, np.full(len(header.scores), UNKNOWN), calibration)
-        boxes = self._adapt(calibration, header, first, [decode_alone(first[0])])
+        first = self._boxes(header, calibration)
+        boxes = _adapt(calibration, header, first, [decode_alone(first[0])])
         return _judge(header, boxes, [decode_alone(boxes[0])])[0]
 
     def rows(self, lines: Sequence[Line], calibration: Calibration) -> list[list[Field]]:
         """Each line holds a mission's fields, in the order of `arrs.journeys.ROW_FIELDS`."""
-        first = [self._boxes(line, np.full(len(line.scores), UNKNOWN), calibration) for line in lines]
+        first = [self._boxes(line, calibration) for line in lines]
         decoded = decode_rows(first, self._context)
-        second = list(map(partial(self._adapt, calibration), lines, first, decoded))
+        second = list(map(partial(_adapt, calibration), lines, first, decoded))
         if second != first:
             decoded = decode_rows(second, self._context)
         rows = list(map(_judge, lines, second, decoded))
         check_order([row[DATE] for row in rows])
         return rows
 
-    def _adapt(
-        self, calibration: Calibration, line: Line, fields: list[Boxes], decoded: Sequence[Chances]
-    ) -> list[Boxes]:
-        """The fields that are not settled yet, seen again in the light of the row's hand."""
-        settled = [max(chances.values()) >= SETTLED for chances in decoded]
-        if all(settled):
-            return fields
-        adapted = self._boxes(line, _known(line, fields, decoded), calibration)
-        return [old if keep else new for old, new, keep in zip(fields, adapted, settled, strict=True)]
+    def _boxes(self, line: Line, calibration: Calibration) -> list[Boxes]:
+        grammars = [self._grammars[field.slot.name] for field in line.fields]
+        return list(map(Boxes, line.split(likelihoods(line.scores, calibration)), grammars))
 
-    def _boxes(self, line: Line, known: NDArray[np.int64], calibration: Calibration) -> list[Boxes]:
-        by_field = line.split(likelihoods(line.scores, line.embeddings, known, calibration))
-        return [
-            Boxes(part, self._grammars[f.slot.name]) for f, part in zip(line.fields, by_field, strict=True)
-        ]
+
+def _adapt(
+    calibration: Calibration, line: Line, fields: list[Boxes], decoded: Sequence[Chances]
+) -> list[Boxes]:
+    """The fields that are not settled yet, seen again in the light of the row's hand."""
+    settled = [max(chances.values()) >= SETTLED for chances in decoded]
+    if all(settled):
+        return fields
+    adapted = line.split(
+        adapted_likelihoods(line.scores, line.embeddings, _known(line, fields, decoded), calibration)
+    )
+    return [
+        old if keep else Boxes(new, old.grammar)
+        for old, new, keep in zip(fields, adapted, settled, strict=True)
+    ]
 
 
 def _known(line: Line, fields: Sequence[Boxes], decoded: Sequence[Chances]) -> NDArray[np.int64]:

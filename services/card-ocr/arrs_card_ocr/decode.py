@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import date
-from functools import reduce
+from functools import lru_cache, reduce
 from itertools import pairwise
 
 import numpy as np
@@ -28,8 +28,8 @@ def decode_rows(rows: Sequence[Sequence[Boxes]], context: Context) -> list[list[
         return []
     fields = [_candidates(rows, index, context) for index in range(len(rows))]
     texts = [[field.texts for field in row] for row in fields]
-    tables = [_table(row, boxes[TRAIN], context) for row, boxes in zip(fields, rows, strict=True)]
-    tables[0] *= context.first_row(texts[0][DATE]).reshape(-1, 1, 1, 1, 1, 1)
+    tables = [_table(tuple(row), boxes[TRAIN], context) for row, boxes in zip(fields, rows, strict=True)]
+    tables[0] = tables[0] * context.first_row(texts[0][DATE]).reshape(-1, 1, 1, 1, 1, 1)
     links = [
         (
             in_order(row[DATE], row[DEPARTURE], row[ARRIVAL], after[DATE], after[DEPARTURE]),
@@ -73,20 +73,27 @@ def _candidates(rows: Sequence[Sequence[Boxes]], index: int, context: Context) -
     known_days = days(list(_best([*before, *after], DATE)))
     near_days = {int(day) + step for day in known_days[np.isfinite(known_days)] for step in (-1, 0, 1)}
     suggestions = {
-        DATE: {f"{date.fromordinal(day):%d%m%y}" for day in near_days},
+        DATE: frozenset(map(_date_text, near_days)),
         ORIGIN: calls | set(_best(before, DESTINATION)),
         DESTINATION: calls | set(_best(after, ORIGIN)),
     }
-    return [row[axis].candidates(suggestions.get(axis, ())) for axis in AXES]
+    return [row[axis].candidates(suggestions.get(axis, frozenset())) for axis in AXES]
+
+
+@lru_cache(maxsize=1024)
+def _date_text(ordinal: int) -> str:
+    return f"{date.fromordinal(ordinal):%d%m%y}"
 
 
 def _best(rows: Sequence[Sequence[Boxes]], axis: int) -> Iterator[str]:
     return (text for row in rows for text in list(row[axis].own)[:SUGGESTING] if text)
 
 
-def _table(row: Sequence[Candidates], train: Boxes, context: Context) -> Floats:
+# A card is decoded twice, and most of its rows are the same both times.
+@lru_cache(maxsize=32)
+def _table(row: tuple[Candidates, ...], train: Boxes, context: Context) -> Floats:
     """The weight of every combination of a row's texts."""
-    alone = reduce(np.multiply.outer, [_normalised(field.weights) for field in row])
+    alone = _normalised(reduce(np.multiply.outer, [field.weights for field in row]))
     table: Floats = alone * context.row(tuple(field.texts for field in row))
     trains = row[TRAIN].texts
     for listed, number in enumerate(trains):
@@ -103,8 +110,9 @@ def _one_apart(one: str, other: str) -> bool:
 
 
 def _chances(texts: Sequence[str], weights: Floats) -> Chances:
-    pairs = zip(texts, _normalised(weights).tolist(), strict=True)
-    return {text: chance for text, chance in sorted(pairs, key=lambda pair: -pair[1]) if text != OTHER}
+    pairs = sorted(zip(weights.tolist(), texts, strict=True), reverse=True)
+    total = sum(weight for weight, _ in pairs)
+    return {text: weight / total for weight, text in pairs if text != OTHER}
 
 
 def _normalised(weights: Floats) -> Floats:

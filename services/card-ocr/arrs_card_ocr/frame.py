@@ -13,7 +13,7 @@ from arrs.layout import Layout, Rect
 
 # The search is made on a copy about this long, where the frame is 3 to 20 px thick.
 SEARCH_PX = 1000
-_THINNEST, _THICKEST = np.ones((3, 3), np.uint8), np.ones((25, 25), np.uint8)
+_THINNEST, _THICKEST = np.ones((3, 3), np.uint8), np.ones((7, 7), np.uint8)
 # Print has at most this share of the light of the paper around it.
 PRINT_LIGHT = 0.6
 # A frame smaller than this share of the page is too coarse to read.
@@ -39,10 +39,12 @@ class Pose:
 def find_poses(grey: NDArray[np.uint8], layout: Layout) -> list[Pose]:
     """Every side and quarter turn for each frame on the page, those that the marks favour first."""
     scale = SEARCH_PX / max(grey.shape)
-    if scale * min(grey.shape) < len(_THICKEST):
+    if scale * min(grey.shape) < SEARCH_PX / 10:
         return []
     small = cv2.resize(grey, None, fx=scale, fy=scale)
-    paper = cv2.convertScaleAbs(cv2.morphologyEx(small, cv2.MORPH_CLOSE, _THICKEST), alpha=PRINT_LIGHT)
+    # The paper's light changes slowly, so it is taken on a coarser copy still.
+    coarse = cv2.morphologyEx(np.ascontiguousarray(small[::4, ::4]), cv2.MORPH_CLOSE, _THICKEST)
+    paper = cv2.resize(cv2.convertScaleAbs(coarse, alpha=PRINT_LIGHT), small.shape[::-1])
     bold = np.asarray(cv2.morphologyEx((small < paper).astype(np.uint8), cv2.MORPH_OPEN, _THINNEST), np.uint8)
     centre_line = np.array(Rect(*layout.frame.rect_mm).grown(-layout.frame.thickness_mm / 2).corners(), "f4")
     poses = []

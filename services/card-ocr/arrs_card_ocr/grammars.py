@@ -33,8 +33,7 @@ class Grammar:
     def __init__(self, characters: str, acceptor: Fst) -> None:
         self.allowed = np.isin(list(ALPHABET), list(characters + BLANK))
         """The characters that its boxes can hold."""
-        self.choices = len(DIGITS if DIGITS in characters else characters)
-        """How many of them a box usually chooses from."""
+        self.choices = len(characters)
         self._acceptor = acceptor.arcsort()
         self.prior = lru_cache(maxsize=4096)(self._prior)
 

@@ -15,10 +15,15 @@ UNKNOWN = -1
 LEAST_LIKELIHOOD = 1e-5
 
 
-def likelihoods(
+def likelihoods(scores: Floats, calibration: Calibration) -> Floats:
+    """For each box, the likelihood of each character, in any hand."""
+    return softmax(scores * calibration.weights[0]) + LEAST_LIKELIHOOD
+
+
+def adapted_likelihoods(
     scores: Floats, embeddings: Floats, known: NDArray[np.int64], calibration: Calibration
 ) -> Floats:
-    """For each box of one row, the likelihood of each character. `known` holds characters or `UNKNOWN`."""
+    """The same for the boxes of one row, in its own hand. `known` holds their characters, or `UNKNOWN`."""
     return softmax(evidence(scores, embeddings, known, calibration) @ calibration.weights) + LEAST_LIKELIHOOD
 
 
@@ -31,8 +36,8 @@ def evidence(
     cosines = shapes @ shapes.T
     np.fill_diagonal(cosines, -np.inf)
     likeness = np.full((len(known), len(ALPHABET)), -np.inf)
-    for box in np.flatnonzero((known != UNKNOWN) & (known != INDEX[BLANK])):
-        likeness[:, known[box]] = np.maximum(likeness[:, known[box]], cosines[box])
+    examples = np.flatnonzero((known != UNKNOWN) & (known != INDEX[BLANK]))
+    np.maximum.at(likeness.T, known[examples], cosines[examples])
     seen = np.isfinite(likeness)
     return np.stack([scores, seen, np.where(seen, likeness, 0)], axis=-1)
 

@@ -77,11 +77,11 @@ class CardReader:
         return CardResult(reading, names)
 
     def _recognise(self, sides: Sequence[FoundSide]) -> Iterator[_Written]:
-        for index, side in enumerate(sides):
-            rows_before = index // len(self.layout.sides) * self.layout.rows
-            for row in side.rows:
-                number = row.number and rows_before + row.number
-                yield _Written(index, number, row, recognise(row.fields, self.model.network))
+        rows = [(index, row) for index, side in enumerate(sides) for row in side.rows]
+        lines = recognise([row.fields for _, row in rows], self.model.network)
+        for (side, row), line in zip(rows, lines, strict=True):
+            rows_before = side // len(self.layout.sides) * self.layout.rows
+            yield _Written(side, row.number and rows_before + row.number, row, line)
 
     def _engine(self, headers: Sequence[_Written]) -> Field:
         """The first card's. A later card may leave it out, but must not name another."""

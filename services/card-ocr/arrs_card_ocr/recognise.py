@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
+from functools import cached_property
+from itertools import accumulate, pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,9 +43,10 @@ class Line:
 
     def split(self, by_box: Floats) -> list[Floats]:
         """One array for each field."""
-        return np.split(by_box, np.cumsum([len(field.boxes) for field in self.fields])[:-1])
+        ends = accumulate((len(field.boxes) for field in self.fields), initial=0)
+        return [by_box[start:end] for start, end in pairwise(ends)]
 
-    @property
+    @cached_property
     def use(self) -> Use:
         condition = self.conditions.argmax(axis=1)
         written = self.scores.argmax(axis=1) != INDEX[BLANK]
@@ -65,10 +68,15 @@ def is_bare(fields: Sequence[CutField]) -> bool:
     return inked < MIN_CHARACTERS and all(field.found for field in fields)
 
 
-def recognise(fields: Sequence[CutField], network: Network) -> Line:
-    embeddings = network.embed(network.features(np.concatenate([field.boxes for field in fields])))
+def recognise(rows: Sequence[Sequence[CutField]], network: Network) -> list[Line]:
+    """A line for each row of fields. The dense layers are much quicker on many rows at once."""
+    boxes = [np.concatenate([field.boxes for field in row]) for row in rows]
+    embeddings = network.embed(network.features(np.concatenate(boxes)))
     scores, conditions = network.scores(embeddings)
-    return Line(fields, embeddings, scores, softmax(conditions))
+    ends = np.cumsum(list(map(len, boxes)))[:-1]
+    return list(
+        map(Line, rows, *(np.split(array, ends) for array in (embeddings, scores, softmax(conditions))))
+    )
 
 
 def _has_ink(boxes: NDArray[np.uint8]) -> NDArray[np.bool_]:

@@ -16,7 +16,7 @@ from arrs.v1.card_pb2 import Area, Side
 from arrs_card_ocr.recognise import is_bare
 from arrs_card_ocr.register import CutField, CutSide, find_sides
 
-NAME_PX_PER_MM, NAME_MARGIN_MM = 8, 1.5
+NAME_PX_PER_MM, NAME_MARGIN_MM = 6, 1.5
 
 
 @dataclass(frozen=True, eq=False)

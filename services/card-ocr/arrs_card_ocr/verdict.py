@@ -18,6 +18,8 @@ from arrs_card_ocr.register import CutField
 SURE = 0.98
 # Writing this much likelier than the text that context prefers is clear: context may not overrule it unseen.
 CLEAR_ODDS = 1000
+# An impossible date or time this likely is what the driver wrote, and not a misreading.
+PLAIN = 0.8
 MAX_ALTERNATIVES, MIN_ALTERNATIVE = 5, 1e-5
 # A cassette lasts days or weeks. A longer gap between two rows is likelier a slip in the month or the year.
 MAX_GAP_DAYS = 25
@@ -64,15 +66,12 @@ def _read(boxes: Boxes, chances: Chances, kind: str) -> tuple[str, str]:
     clear = boxes.likelihood(written) > CLEAR_ODDS * boxes.likelihood(best)
     if not written:
         return "", CardReason.EMPTY
-    if not boxes.grammatical and (clear or best == written):
-        if BLANK in boxes.as_written and kind != "train":
-            return written, CardReason.INCOMPLETE
-        # A scrawled letter is commoner than an unknown station, so context's station is the better offer.
-        return (
-            (best, CardReason.AGAINST_CONTEXT)
-            if kind == "station" and best != written
-            else (written, UNGRAMMATICAL[kind])
-        )
+    # Look-alikes, such as S for 5, are for the grammar to mend. A blank or a plain slip is not.
+    blanks_differ = [c == BLANK for c in boxes.as_written] != [c == BLANK for c in boxes.spell(best)]
+    plain = kind in ("date", "time") and boxes.likelihood(written) > PLAIN
+    if not boxes.grammatical and (best == written or (clear and (blanks_differ or plain))):
+        incomplete = BLANK in boxes.as_written and kind != "train"
+        return written, CardReason.INCOMPLETE if incomplete else UNGRAMMATICAL[kind]
     if clear:
         return best, CardReason.AGAINST_CONTEXT
     return best, "" if chance >= SURE else CardReason.AMBIGUOUS

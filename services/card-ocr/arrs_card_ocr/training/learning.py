@@ -104,7 +104,7 @@ def _label_field(cut: CutField, text: str, model: Model) -> Examples:
     count = len(cut.boxes)
     if not cut.found or len(text) > count or not set(text) <= set(ALPHABET):
         return NO_EXAMPLES
-    line = recognise([cut], model.network)
+    (line,) = recognise([[cut]], model.network)
     spellings = np.array([[INDEX[c] for c in spelt] for spelt in (text.ljust(count), text.rjust(count))])
     chances = softmax(line.scores)[np.arange(count), spellings] + LEAST_LIKELIHOOD
     best = chances.prod(axis=1).argmax()
