@@ -107,12 +107,15 @@ def test_a_row_with_an_empty_field_is_placed_and_the_field_stays_empty(fuser, na
     assert all(cassette.right(journey))
 
 
-def test_a_blotted_field_is_left_to_a_person(fuser):
+def test_a_blotted_station_is_settled_by_distance_but_a_blotted_time_is_left_to_a_person(fuser):
     cassette = Cassette()
-    read_as(cassette.card.rows[2].destination, {"PLZ": 0.8, "BSG": 0.19})
-    cassette.card.rows[2].destination.reason = CardReason.SPOILT
-    field = cassette.fused(fuser).card.rows[2].destination
-    assert (field.text, field.sure, field.reason) == ("BSG", False, CardReason.SPOILT)
+    row = cassette.card.rows[2]
+    read_as(row.destination, {"PLZ": 0.8, "BSG": 0.19})
+    row.destination.reason = row.arrival.reason = CardReason.SPOILT
+    row.arrival.sure = False
+    fused = cassette.fused(fuser).card.rows[2]
+    assert (fused.destination.text, fused.destination.sure) == ("BSG", True)
+    assert (fused.arrival.sure, fused.arrival.reason) == (False, CardReason.SPOILT)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,8 @@ PIN_MM = 2.0
 # A missed stop leaves a dip in the speed, or a jump of the clock over a short way.
 DIP_KMH, DIP_DEPTH_KMH = 20, 4
 JUMP_S, JUMP_SAMPLES = 45, 3
+# A pen that gives more hints than this, and one more every so far, gives only noise.
+MAX_HINTS, HINT_EVERY_KM = 20, 20
 
 
 class Halt(NamedTuple):
@@ -79,8 +81,10 @@ def _unread(strip: StripReading, trace: Trace, pins_mm: Sequence[float]) -> Iter
         yield halt._replace(hidden=not running, open_end=running), SAME_PLACE_MM
     for mm in pins_mm:
         yield _halt_at(trace, mm, mm), PIN_MM
-    for mm in trace.mm[[*_dips(strip, trace), *_jumps(strip, trace)]].tolist():
-        yield _halt_at(trace, mm, mm)._replace(hidden=True), SAME_PLACE_MM
+    for hints in (list(_dips(strip, trace)), list(_jumps(strip, trace))):
+        if len(hints) <= MAX_HINTS + trace.km[-1] / HINT_EVERY_KM:
+            for mm in trace.mm[hints].tolist():
+                yield _halt_at(trace, mm, mm)._replace(hidden=True), SAME_PLACE_MM
 
 
 def _dips(strip: StripReading, trace: Trace) -> Iterator[int]:

@@ -11,14 +11,14 @@ from arrs.rail import Reference
 from arrs.reasons import JourneyReason
 from arrs.v1.card_pb2 import Row
 from arrs_fusion.arrays import Floats
+from arrs_fusion.calls import SURE, place_calls
 from arrs_fusion.choices import OTHER, RowChoices
 from arrs_fusion.courses import timetabled_calls
-from arrs_fusion.distances import MISSED_CALL, WEARS, expected_calls, standard_errors, stop_weights
+from arrs_fusion.distances import WEARS, standard_errors
 from arrs_fusion.recording import Recording
 from arrs_fusion.search import Belief, Hypothesis
 from arrs_fusion.stops import CLOCK_WRONG
 
-SURE = 0.99
 SAME_TIME_S = 45
 # A distance that is further out than this is not sure, even if nothing fits better.
 MAX_STANDARD_ERRORS = 3
@@ -89,18 +89,13 @@ class Judge:
 
     def _calls(self, best: Hypothesis, pins: dict[int, str]) -> tuple[list[tuple[str, int]], bool]:
         """The calls, and whether each that was found could only be on its stop."""
-        origin, *between, destination = best.course.stations
-        by_stop, sure = {best.first: origin, best.last: destination} | pins, True
-        if between and best.last - best.first > 1:
-            candidates = np.arange(best.first + 1, best.last)
-            expected = expected_calls(best.course, self.stops, np.array([best.first]), np.array([best.last]))
-            weights = stop_weights(self.stops, candidates[:, None], *expected)
-            for station, weight in zip(between, weights.T, strict=True):
-                stop = int(candidates[weight.argmax()])
-                if weight.max() > MISSED_CALL and stop not in by_stop and station not in pins.values():
-                    by_stop[stop] = station
-                    sure &= bool(weight.max() >= SURE * (weight.sum() + MISSED_CALL))
-        return [(by_stop[stop], stop) for stop in sorted(by_stop)], sure
+        origin, *_, destination = best.course.stations
+        by_stop, all_sure = {best.first: origin, best.last: destination} | pins, True
+        for station, stop, sure in place_calls(best.course, self.stops, best.first, best.last):
+            if stop not in by_stop and station not in pins.values():
+                by_stop[stop] = station
+                all_sure &= sure
+        return [(by_stop[stop], stop) for stop in sorted(by_stop)], all_sure
 
     def _place_reason(
         self, written: Row, best: Hypothesis, pins: dict[int, str], probability: float
@@ -142,20 +137,14 @@ class Judge:
         stops, timing = self.stops, best.timing
         if self._time_misfits(written, best):
             return JourneyReason.TIME_DISAGREES
-        read = (
-            (written.date, timing.date),
-            (written.departure, timing.departure),
-            (written.arrival, timing.arrival),
-        )
-        if any(field.sure and field.text != text for field, text in read):
+        if written.date.sure and written.date.text != timing.date:
             return JourneyReason.FIELD_OVERTURNED
         if OTHER in (timing.departure, timing.arrival):
             # One time comes from the other, which holds only if no stop on the way lasted a period more.
             probability /= 1 + stops.longer_odds[best.first + 1 : best.last].sum()
         ends_mm = (stops.to_mm[best.first], stops.from_mm[best.last])
-        clock_clear = stops.pens_agree[[best.first + 1, best.last]].all() and not self._in_doubt(
-            "clock", ends_mm
-        )
+        pens_agree = stops.pens_agree[best.first + 1] and stops.pens_agree[best.last]
+        clock_clear = pens_agree and not self._in_doubt("clock", ends_mm)
         clock_used = timing.by_clock or not stops.period_s
         return None if probability >= SURE and clock_clear and clock_used else JourneyReason.TIME_UNSURE
 
@@ -168,11 +157,12 @@ class Judge:
         )
 
     def _time_misfits(self, written: Row, best: Hypothesis) -> int:
-        """How many of the two times a working clock contradicts."""
-        if not best.timing.by_clock:
-            return 2 * bool(self.stops.period_s and self.stops.clock_wrong[best.last] == CLOCK_WRONG)
+        """How many of the two times the strip contradicts."""
+        clock_works = self.stops.period_s and self.stops.clock_wrong[best.last] == CLOCK_WRONG
+        if clock_works and not best.timing.by_clock:
+            return 2
         read = ((written.departure, best.timing.departure), (written.arrival, best.timing.arrival))
-        return sum(field.sure and text == OTHER for field, text in read)
+        return sum(field.sure and text != field.text for field, text in read)
 
 
 def _place(hypothesis: Hypothesis) -> tuple[int, int, str, str]:
