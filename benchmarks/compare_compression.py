@@ -108,10 +108,7 @@ def main(strips):
                 except InputError:
                     reading = StripReading()
                 totals[name].update(tally(reading, strip_reading(run)), metres=len(image) / DPI * 0.0254)
-    print(
-        "| Compression | MB/m | CPU s/m | Speed wrong | and not doubted | Doubted | Events missed | False |"
-    )
-    print("|---" * 8 + "|")
+    print(f"| {' | '.join(COLUMNS)} |\n{'|---' * len(COLUMNS)}|")
     for name, t in totals.items():
         shares = " | ".join(f"{100 * t[key] / t['samples']:.2f} %" for key in ("wrong", "silent", "doubted"))
         costs = f"{t['bytes'] / 1e6 / t['metres']:.1f} | {t['cpu_s'] / t['metres']:.2f}"

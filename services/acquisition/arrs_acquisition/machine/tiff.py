@@ -11,7 +11,7 @@ from PIL.ExifTags import Base as Tag
 from PIL.TiffImagePlugin import ImageFileDirectory_v2
 
 TILE_WIDTH = 256
-# Chosen with benchmarks/compare_compression.py. Colour stays at full resolution: a trace is 3 pixels wide.
+# It reads as well as a lossless scan, with a margin: see benchmarks/compare_compression.py.
 JPEG_QUALITY = 90
 _JPEG, _YCBCR, _INCH = 7, 6, 2
 
