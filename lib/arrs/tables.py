@@ -26,6 +26,7 @@ SEPARATORS = ";,\t|"
 ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d\d?)?")
+_CODE_AS_NUMBER = re.compile(r"(\d{1,3}(?:[.,]\d{3})+|\d+)(?:[.,]00?)?")
 _YEAR_FIRST = re.compile(r"(\d{4})[-/.]?(\d\d?)[-/.]?(\d\d?)(?:[ T]0?0:00\S*)?")
 _YEAR_LAST = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4}|\d\d)(?: 0?0:00\S*)?")
 
@@ -51,7 +52,7 @@ class Table:
     def __iter__(self) -> Iterator["Record"]:
         width = len(self._header)
         for line, cells in _split(self.path, self._text, self.separator):
-            if line <= self._header_line or cells == self._header or cells[0].startswith("#"):
+            if line <= self._header_line or cells == self._header or cells[0].startswith("# "):
                 continue
             if any(cells[width:]):
                 raise ConfigurationError(
@@ -98,9 +99,10 @@ class Record:
         return self.cells[index] if index is not None and index < len(self.cells) else ""
 
     def code(self, column: str, digits: int = 0) -> str:
-        """An identifier in capitals, with the leading zeros that a spreadsheet drops."""
+        """An identifier in capitals, as it was before a spreadsheet took it for a number."""
         text = "".join(self.text(column).upper().split()).removeprefix("'")
-        text = re.sub(r"^(\d+)[.,]0+$", r"\1", text)
+        if match := _CODE_AS_NUMBER.fullmatch(text):
+            text = re.sub("[.,]", "", match[1])
         return text.zfill(digits) if text.isdecimal() else text
 
     def number(self, column: str, unit: str = "") -> float | None:
@@ -146,7 +148,8 @@ def _read_text(path: Traversable) -> str:
     decoded = charset_normalizer.from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
     if decoded is None or "\0" in str(decoded):
         raise ConfigurationError(f"{path} is not a text file", "Save it as CSV, in UTF-8")
-    return unicodedata.normalize("NFC", str(decoded).removeprefix("\ufeff").rstrip("\x1a"))
+    text = str(decoded).removeprefix("\ufeff").rstrip("\x1a").replace("\N{NO-BREAK SPACE}", " ")
+    return unicodedata.normalize("NFC", text)
 
 
 def _split(path: Traversable, text: str, separator: str) -> Iterator[tuple[int, list[str]]]:

@@ -29,6 +29,7 @@ class Cassette:
         if until_mm:
             self.run = self.run.until(until_mm)
         self.strip, self.card, self.truth = strip_reading(self.run), card_reading(self.run), truth(self.run)
+        self.strip.event_kinds[:] = [kind for lane in profile.lanes for kind in lane.marks]
 
     def fused(self, fuser, pins=()):
         return fuser.fuse(self.strip, self.card, pins)

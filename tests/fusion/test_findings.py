@@ -6,7 +6,6 @@ import pytest
 from arrs.configuration import Configuration
 from arrs.errors import ConfigurationError
 from arrs.journeys import is_sure
-from arrs.profiles import BUILT_IN
 from arrs.reasons import JourneyReason, StripReason
 from arrs_fusion.fuser import Fuser
 from arrs_sim.plan import MissionPlan
@@ -142,11 +141,11 @@ def test_a_clock_that_stands_for_two_minutes_of_running_has_stopped(fuser, secon
     assert not is_sure(journey) and journey.missions[0].calls[-1].mm == cassette.call_mm(0, -1)
 
 
-def test_a_recorder_with_no_vigilance_mark_is_unchecked_and_not_at_fault(reference, tmp_path):
-    (tmp_path / "old.toml").write_text((BUILT_IN / "atec-200.toml").read_text().replace("vigilance", "horn"))
+def test_a_recorder_with_no_vigilance_mark_is_unchecked_and_not_at_fault(fuser):
     cassette = outward()
+    cassette.strip.event_kinds.remove("vigilance")
     cassette.strip.events.add(kind="signal_closed", mm=100)
-    journey = cassette.fused(Fuser(Configuration(reference, profiles=tmp_path)))
+    journey = cassette.fused(fuser)
     assert not journey.findings and unchecked_at(journey, 100) == {JourneyReason.NO_EVENTS}
 
 

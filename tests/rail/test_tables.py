@@ -29,6 +29,7 @@ def test_the_encoding_makes_no_difference(tmp_path, encoding):
         CLEAN.replace(";", "\t"),
         CLEAN.replace(";", " ; "),
         CLEAN.replace("\n", ";;\n") + ";;;;;\n\n",
+        CLEAN.replace("070000", "70.000"),
         "sep=;\nLimites, au 1er mars;;;\n\n" + CLEAN,
         CLEAN.replace("ligne;gare;pk;début", "Code Ligne;GARE;PK;DEBUT"),
         "ligne;gare;pk;début\n1000;Sète;12,5 km;29/02/2024\n70000.0;Bœurs, l’Étang;3,00;1/3/24\n",

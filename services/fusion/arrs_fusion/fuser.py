@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from arrs.configuration import Configuration
 from arrs.journeys import FORMAT_VERSION
-from arrs.profiles import load_profiles
 from arrs.rail import load_reference
 from arrs.rail.network import Network
 from arrs.reasons import JourneyReason
@@ -20,7 +19,7 @@ from arrs_fusion.limits import LimitTables
 from arrs_fusion.missions import Placed
 from arrs_fusion.placing import Placer
 from arrs_fusion.recorder import add_doubts
-from arrs_fusion.recording import SAFETY_EVENTS, Recording
+from arrs_fusion.recording import Recording
 from arrs_fusion.stops import Stops
 from arrs_fusion.thresholds import load_thresholds
 from arrs_fusion.timeline import build_timeline, iso
@@ -34,10 +33,6 @@ class Fuser:
         self._reference = load_reference(configuration.reference)
         self._network = Network(self._reference)
         self._limit_tables = LimitTables(self._reference)
-        self._unmarked = {
-            name: SAFETY_EVENTS.difference(*(lane.marks for lane in profile.lanes))
-            for name, profile in load_profiles(configuration.profiles).items()
-        }
         self._hashes = self._reference.sha256, self._thresholds.sha256
 
     def fuse(self, strip: StripReading | None, card: CardReading | None, pins: Sequence[Pin] = ()) -> Journey:
@@ -54,8 +49,7 @@ class Fuser:
         usable = [
             pin for pin in pins if pin.row in rows and pin.station and -PIN_MM <= pin.mm <= end_mm + PIN_MM
         ]
-        unmarked = self._unmarked.get(journey.strip.type, frozenset())
-        recording = Recording.of(journey.strip, unmarked, self._thresholds, [pin.mm for pin in usable])
+        recording = Recording.of(journey.strip, self._thresholds, [pin.mm for pin in usable])
         add_doubts(journey.strip, recording.faults)
 
         placing = Placer(self._reference, self._network).place(journey.card, recording, usable)

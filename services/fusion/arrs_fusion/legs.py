@@ -133,4 +133,8 @@ def _lay(route: Route, from_km: float, to_km: float, wear: float) -> Way:
     starts_km, ends_km = joints_km[:-1] + shifts_km[:-1], joints_km[1:] + shifts_km[:-1]
     stretches = list(map(Stretch, starts_km.tolist(), ends_km.tolist(), route.pieces, blurs_km.tolist()))
     vague = zip((joints_km + shifts_km)[guessed], margins_km[guessed], strict=True)
-    return Way(route, stretches, [(km - margin_km, km + margin_km) for km, margin_km in vague])
+    return Way(
+        route,
+        stretches,
+        [(max(km - margin_km, from_km), min(km + margin_km, to_km)) for km, margin_km in vague],
+    )

@@ -22,7 +22,7 @@ class Band:
     """What is known of the limit at some samples: it lies from `least_kmh` to `kmh`."""
 
     kmh: Floats
-    """The limit is surely no higher: this is the one that is applied. Infinite if there is none."""
+    """The highest that is plausible, which is the one applied. Infinite if there is none."""
     least_kmh: Floats
     source: Indices
     """Of `kmh`: an index into `Limits.sources`."""
@@ -108,14 +108,16 @@ class Limits:
         km = self._trace.km[samples]
         best, *others = (self._along(way, samples) for way in leg.ways)
         self.doubtful[JourneyReason.NO_LIMIT][samples] = best.least_kmh == 0
-        for from_km, to_km in leg.ways[0].vague_km:
-            self.doubtful[JourneyReason.NEAR_JUNCTION][samples][slice(*km.searchsorted([from_km, to_km]))] = (
-                True
-            )
+        for span_km in leg.ways[0].vague_km:
+            self.doubtful[JourneyReason.NEAR_JUNCTION][self._trace.between_km(*span_km)] = True
         for other in others:
             self.doubtful[JourneyReason.ROUTES_DISAGREE][samples] |= other.kmh != best.kmh
-            source = np.where(other.kmh > best.kmh, other.source, best.source)
-            best = Band(np.maximum(best.kmh, other.kmh), np.minimum(best.least_kmh, other.least_kmh), source)
+            # A less likely route with no known limit does not lift the likelier one's.
+            higher = (other.kmh > best.kmh) & np.isfinite(other.kmh)
+            least_kmh = np.minimum(best.least_kmh, other.least_kmh)
+            best = Band(
+                np.where(higher, other.kmh, best.kmh), least_kmh, np.where(higher, other.source, best.source)
+            )
         self.band.kmh[samples], self.band.least_kmh[samples] = best.kmh, best.least_kmh
         self.band.source[samples] = best.source
         for index, stretch in enumerate(leg.ways[0].stretches):
@@ -134,7 +136,7 @@ class Limits:
                     band.least_kmh[under] = np.minimum(band.least_kmh[under], limit.speed_kmh)
                     band.source[under] = source
         for span_km in way.vague_km:
-            band.kmh[slice(*km.searchsorted(span_km))] = 0
+            band.kmh[(km >= span_km[0]) & (km <= span_km[1])] = 0
         unknown = band.kmh == 0
         band.kmh[unknown], band.least_kmh[unknown] = np.inf, 0
         for stretch in way.stretches:

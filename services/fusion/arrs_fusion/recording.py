@@ -18,21 +18,23 @@ SAFETY_EVENTS = frozenset({"emergency_brake", "signal_closed", "vigilance"})
 @dataclass(frozen=True)
 class Recording:
     strip: StripReading
-    unmarked: frozenset[str]
-    """The safety events that this type of recorder has no mark for."""
     trace: Trace
     faults: list[Fault]
     stops: Stops
     gaps: Gaps
 
     @classmethod
-    def of(
-        cls, strip: StripReading, unmarked: frozenset[str], thresholds: Thresholds, pins_mm: Sequence[float]
-    ) -> "Recording":
+    def of(cls, strip: StripReading, thresholds: Thresholds, pins_mm: Sequence[float]) -> "Recording":
         trace = read_trace(strip)
         faults = find_faults(strip, trace, thresholds)
         stops = find_stops(strip, trace, faults, pins_mm)
-        return cls(strip, unmarked, trace, faults, stops, Gaps(stops, thresholds.no_card_row))
+        return cls(strip, trace, faults, stops, Gaps(stops, thresholds.no_card_row))
+
+    @property
+    def unmarked(self) -> frozenset[str]:
+        """The safety events that this recorder has no mark for. Events with no list of kinds imply none."""
+        listed = self.strip.event_kinds or not self.strip.events
+        return SAFETY_EVENTS.difference(self.strip.event_kinds) if listed else frozenset()
 
     def outside(self, missions: Sequence[tuple[int, int]]) -> Iterator[tuple[int, int, bool]]:
         """The first and last stop of each stretch outside the missions', and whether it is only shunting."""

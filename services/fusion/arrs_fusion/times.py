@@ -168,4 +168,4 @@ def _duration_weight(extra_s: Floats, by_clock: Mask, stops: Stops, first: Indic
 
 def _within(error_s: Floats, most_s: float) -> Floats:
     beyond = np.minimum((np.abs(error_s) - most_s).clip(0) / CARD_ERROR_EDGE_S, 10)
-    return np.exp(-0.5 * beyond**2)
+    return np.asarray(np.exp(-0.5 * beyond**2))
