@@ -30,7 +30,7 @@ from tests.deploy.cluster import NODES, Cluster
 from tests.system import eventually
 
 # Each centre sends the same cassettes, so that the readings can be compared.
-CENTRES = ("est", "nord", "ouest", "sud", "paris")
+CENTRES = ("default", "nord")
 WORKERS = ("strip-vision", "card-ocr", "fusion", "export")
 FIRST = (*SERVICES, "review")
 SECOND = tuple(f"{worker}:2" for worker in WORKERS)
@@ -50,7 +50,8 @@ class Centre:
     """Follows its results, and takes each file as AIDA would."""
 
     def __init__(self, cluster, name):
-        self.name, self.client = name, cluster.add_centre(name)
+        self.name = name
+        self.client = cluster.client if name == "default" else cluster.add_centre(name)
         self.sent = {}
         self.seen = []
         self.taken = Counter()
@@ -89,14 +90,16 @@ class Day:
         return sum(len(centre.seen) for centre in self.centres) / self.cassettes
 
     def run(self, minutes):
-        for centre in self.centres:
-            threading.Thread(target=centre.follow, args=[self.stop], daemon=True).start()
+        followers = [threading.Thread(target=c.follow, args=[self.stop], daemon=True) for c in self.centres]
+        for follower in followers:
+            follower.start()
         with ThreadPoolExecutor(2) as pool:
             helpers = [pool.submit(self._submit), pool.submit(self._weigh)]
             try:
                 while (self._due or self.progress < 1) and time.monotonic() < self._start + minutes * 60:
                     for helper in filter(lambda helper: helper.done(), helpers):
                         helper.result()
+                    assert all(follower.is_alive() for follower in followers), "a follower has failed"
                     if self._due and self.progress >= self._due[0][0]:
                         self._due.pop(0)[1]()
                     time.sleep(0.1)

@@ -99,7 +99,7 @@ class S3(Daemon):
             *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
             *(f"-{name}={base + offset}" for offset, name in enumerate(ports)),
         ]
-        super().__init__(folder, command, env=self.keys)
+        super().__init__(folder, command, env=self.keys | {"GOGC": "400"})
 
     def start(self):
         super().start()

@@ -17,6 +17,7 @@ class Ledger:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._seen = 0
+        self._indexed = 0
 
     def head(self) -> int:
         """The last token, in a number of reads that grows with the logarithm of what is new."""
@@ -41,19 +42,24 @@ class Ledger:
         """Adds what `decide` returns, given all that came before. It may be called several times."""
         while True:
             head = self.head()
-            if head and (last := self._store.read(_entry(head), Result)):
+            if head > self._indexed and (last := self._store.read(_entry(head), Result)):
                 self._index(last)
+                self._indexed = head
             if (result := decide()) is None:
                 return None
             result.token = head + 1
             result.time.FromDatetime(datetime.now(UTC))
             if self._store.create(_entry(result.token), result.SerializeToString()):
                 self._index(result)
+                self._indexed = result.token
                 return result
 
     def history(self, cassette_id: str) -> list[Result]:
-        tokens = self._store.files(f"by-cassette/{cassette_id}")
-        return [result for token in tokens if (result := self._store.read(_entry(int(token)), Result))]
+        """A follower can see the last entry before it is indexed, and may ask for its files at once."""
+        last = {head} if (head := self.head()) > self._indexed else set()
+        tokens = sorted(last.union(map(int, self._store.files(f"by-cassette/{cassette_id}"))))
+        results = (self._store.read(_entry(token), Result) for token in tokens)
+        return [result for result in results if result and result.cassette_id == cassette_id]
 
     def neighbours(self, result: Result) -> set[str]:
         """The other cassettes that have ever put this engine on the rails in the same months."""
