@@ -21,7 +21,7 @@ def small_disk(tmp_path):
 
 
 def test_a_full_disk_refuses_new_cassettes_and_loses_no_accepted_one(tmp_path, small_disk, cassette):
-    with System(tmp_path, store=small_disk / "store") as system:
+    with System(tmp_path, store=str(small_disk / "store")) as system:
         system.start("nats", "acquisition")
         accepted, late = system.submit(cassette()), open_folder(cassette())
         with suppress(OSError):

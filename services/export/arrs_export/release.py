@@ -6,7 +6,6 @@ from pathlib import Path
 
 from arrs.configuration import Configuration
 from arrs.corrections import verdicts
-from arrs.errors import NotFoundError
 from arrs.evidence.archive import Archive
 from arrs.evidence.outcomes import duplicates, last_released, settle
 from arrs.files import describe_folder, scratch
@@ -32,7 +31,7 @@ def release(archive: Archive, revision: Revision, sandbox: Sandbox) -> list[Resu
             archive, revision, lambda _: Result(state=STATE_CLOSED, reason=revision.decision.closed)
         )
     if (journey := archive.journey(revision)) is None:
-        raise NotFoundError("The store has lost this revision's journey", "Run `arrs admin retry`")
+        return []  # The broker is ahead of the store, as after a restore. Reconciling has it fused again.
 
     # When another replica's result comes first we decide again, and seldom otherwise.
     @lru_cache
