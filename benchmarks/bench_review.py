@@ -40,9 +40,10 @@ ROWS = """
 INSERT INTO cassettes (centre, serial, id, revision, state, received, summary, rank, waiting_since, alone,
                        needs_pictures)
 WITH RECURSIVE numbers(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM numbers WHERE n < :count)
-SELECT :centre, n, 'id' || n, 1, 'unsure', 1.7e9 + n * 123, '{"label": "B-1", "machine": "m1", "magazine": "A",
-  "slot": 4, "urgent": false, "engine": "026047", "day": "2022-11-03", "findings": {"overspeed": 1}, "items": 3,
-  "reason": "", "missions": [["4211", "VBR", "FTN"], ["MA412", "FTN", "CVR"], ["4621", "CVR", "TNV"]]}',
+SELECT :centre, n, 'id' || n, 1, 'unsure', 1.7e9 + n * 123,
+  '{"label": "B-1", "machine": "m1", "magazine": "A", "slot": 4, "urgent": false, "engine": "026047",
+    "day": "2022-11-03", "findings": {"overspeed": 1}, "items": 3, "reason": "",
+    "missions": [["4211", "VBR", "FTN"], ["MA412", "FTN", "CVR"], ["4621", "CVR", "TNV"]]}',
   CASE WHEN n % 50 = 0 THEN n % 3 END, CASE WHEN n % 50 = 0 THEN 1.7e9 END, false, false FROM numbers
 """
 # Each term, and which cassettes have it.
@@ -58,7 +59,8 @@ TERMS = {
     "'finding:overspeed'": "serial % 10 = 1",
 }
 BLOCKS = """
-INSERT INTO terms SELECT centre, {term}, serial / {size}, sum(CAST(1 AS BIGINT) << CAST(serial % {size} AS INT))
+INSERT INTO terms SELECT centre, {term}, serial / {size},
+  sum(CAST(1 AS BIGINT) << CAST(serial % {size} AS INT))
 FROM cassettes WHERE {which} GROUP BY 1, 2, 3
 """
 PAGES = {
@@ -130,9 +132,8 @@ def long_strip(system, depot):
     cassette = depot.settled(strip, card_reading(run), strips=[scan.read_bytes()])
     start = time.process_time()
     Pictures(depot.archive, depot.archive.revision(cassette)).index("strip", InThisProcess())
-    print(
-        f"Cutting a {run.length_mm / 1000:.0f} m strip, once, on arrival: {time.process_time() - start:.0f} s of CPU"
-    )
+    cut_s = time.process_time() - start
+    print(f"Cutting a {run.length_mm / 1000:.0f} m strip into tiles, on arrival: {cut_s:.0f} s of CPU")
     system.start("review")
     url = f"http://127.0.0.1:{system.settings.base_port + 6}"
     with sync_playwright() as playwright:
@@ -149,6 +150,7 @@ def long_strip(system, depot):
             page.goto(f"{url}{depot.base}/cassettes/{cassette}")
             page.wait_for_selector("main[aria-busy=false] #paper[aria-busy=false]")
 
+        open_it()  # The service has only just started.
         yield measure("Chromium: opening it", open_it, OPEN_MS, times=5)
         yield measure(
             "Chromium: a frame while panning", lambda: page.evaluate(PAN, FRAMES), FRAME_MS, 3, FRAMES

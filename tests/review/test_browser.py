@@ -6,7 +6,6 @@ import shutil
 import signal
 from dataclasses import replace
 
-import httpx
 import pytest
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
@@ -19,6 +18,7 @@ from arrs_sim.cassette import write_cassette
 from arrs_sim.damage import CLEAN
 from arrs_sim.plan import MissionPlan, Plan
 from arrs_sim.strip import draw_strip
+from tests.pipeline.test_tls import tls  # noqa: F401
 from tests.review.depot import BRAKING, QUIET, readings, run_of
 from tests.review.provider import Provider
 from tests.review.visitor import Checker, field
@@ -45,12 +45,13 @@ def browser():
 @pytest.fixture
 def tab(browser):
     """No script may fail, break the content policy, or ask for anything beyond loopback."""
-    with browser.new_context(viewport={"width": 1280, "height": 680}, locale="en-GB") as context:
+    size = {"width": 1280, "height": 680}
+    with browser.new_context(viewport=size, locale="en-GB", ignore_https_errors=True) as context:
         context.set_default_timeout(PATIENCE_MS)
         tab, faults = context.new_page(), []
         tab.on("pageerror", faults.append)
         tab.on("console", lambda line: re.search("Security|Trusted", line.text) and faults.append(line.text))
-        tab.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
+        tab.on("request", lambda sent: "://127.0.0.1:" in sent.url[:20] or faults.append(sent.url))
         yield tab
         assert faults == []
 
@@ -144,6 +145,7 @@ def test_the_keyboard_on_azerty_in_french(depot, page):
     expect(page.locator("#keys")).to_contain_text("Point suivant")
     press(page, "Escape", "ArrowDown", "ArrowDown", "ArrowUp")
     expect(title(page)).to_have_text("Ligne 1 · Train")
+    press(page, "Escape")
     azerty("é", "Digit2")
     press(page, "Enter")
     page.keyboard.type("25h00\n")
@@ -212,7 +214,7 @@ def test_the_strip_is_read_out_and_corrected_at_the_cursor(depot, page):
     )
 
     def click_at(mm, kmh):
-        """A doubt is shown with its pen's band and 8 mm more, under a margin. The paper is shorter than the view."""
+        """A doubt is shown with its pen's band and 8 mm more. The paper is shorter than the view."""
         box, y_mm = page.locator("#paper").bounding_box(), float(pen.y_mm(kmh / pen.full_scale_kmh))
         scale = (box["height"] - 38) / (pen.span_mm + 8)
         x_mm = mm + float(pen.lead_mm(y_mm)) - (placement.x_mm[0] + placement.x_mm[-1]) / 2
@@ -271,12 +273,12 @@ def test_rows_are_added_and_removed_and_a_cassette_is_sent_back(depot, page):
     assert ended(depot, cassette, "rescan").result.reason == "sent back for a rescan of the card"
 
 
-def test_signing_in_at_a_provider_leads_to_the_heads_page_and_sigterm_stops_the_replica(system, depot, tab):
+def test_a_head_signs_in_at_a_provider_over_tls_and_sigterm_stops_the_replica(system, depot, tab, tls):  # noqa: F811
     port = free_base_port()
     with Provider() as provider:
         provider.claims = {"preferred_username": "cdupont", "groups": [f"/arrs-{depot.name}-head"]}
-        system.start("review:oidc", port=port, **provider.settings)
-        tab.goto(f"http://127.0.0.1:{port}{depot.base}/head")
+        system.start("review:oidc", port=port, **tls, **provider.settings)
+        tab.goto(f"https://127.0.0.1:{port}{depot.base}/head")
         tab.click("text=Sign in with your work account")
         expect(tab.locator("nav")).to_contain_text("cdupont")
     tab.fill("#percent", "12.5")
@@ -285,6 +287,6 @@ def test_signing_in_at_a_provider_leads_to_the_heads_page_and_sigterm_stops_the_
     expect(tab.locator("#percent")).to_have_value("12.5")
     tab.click("#sign-out")
     tab.wait_for_url("**/sign-in")
-    assert httpx.get(f"http://127.0.0.1:{port}/readyz", trust_env=False, timeout=None).text == "ready"
+    assert tab.goto(f"https://127.0.0.1:{port}/readyz").text() == "ready"
     system.processes["review:oidc"].send_signal(signal.SIGTERM)
     assert system.processes["review:oidc"].wait() == 0

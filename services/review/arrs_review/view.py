@@ -67,7 +67,7 @@ def series(journey: Journey) -> bytes:
         timeline.elapsed_s,
         timeline.uncertain,
     )
-    return b"".join(np.array(values[:], "<f4").tobytes() for values in ([len(v) for v in lists], *lists))
+    return b"".join(np.array(values).astype("<f4").tobytes() for values in ([len(v) for v in lists], *lists))
 
 
 def _without_series(journey: Journey) -> Journey:

@@ -54,7 +54,11 @@ export const call = async (path, body) => (await request(path, body)).json();
 export function complain(error) {
   const signIn = `/sign-in?then=${location.pathname}`;
   const lostSession = ["signed_out", "csrf"].includes(error?.word);
-  fill(byId("problem"), error?.message, lostSession && [" ", element("a", { href: signIn }, say("page.sign_in"))]);
+  fill(
+    byId("problem"),
+    error?.message,
+    lostSession && [" ", element("a", { href: signIn }, say("page.sign_in"))],
+  );
 }
 
 /** A value that this tab keeps from page to page. */

@@ -5,7 +5,14 @@ import { phrase } from "./describe.js";
 import { ROW_FIELDS, spelt } from "./fields.js";
 
 export const fieldItem = (work, row, name) =>
-  work.view.items.find((item) => item.key === `${row}.${name}`) ?? { kind: "field", key: `${row}.${name}`, row, field: name, reason: "", done: true };
+  work.view.items.find((item) => item.key === `${row}.${name}`) ?? {
+    kind: "field",
+    key: `${row}.${name}`,
+    row,
+    field: name,
+    reason: "",
+    done: true,
+  };
 
 /** `select` is given the item of a field that is clicked. */
 export function cardTable(work, current, select) {
@@ -21,11 +28,25 @@ export function cardTable(work, current, select) {
     return button;
   };
   const line = ({ row }) =>
-    element(`tr.${row === current?.row ? "current" : ""}`, {}, element("th", {}, String(row)), ROW_FIELDS.map((name) => element("td", {}, cell(row, name))));
-  const heads = ["", ...ROW_FIELDS.map((name) => phrase(work.view, name))].map((text) => element("th", {}, text));
+    element(
+      `tr.${row === current?.row ? "current" : ""}`,
+      {},
+      element("th", {}, String(row)),
+      ROW_FIELDS.map((name) => element("td", {}, cell(row, name))),
+    );
+  const heads = ["", ...ROW_FIELDS.map((name) => phrase(work.view, name))].map((text) =>
+    element("th", {}, text),
+  );
   return [
-    element("table", {}, element("caption", {}, `${phrase(work.view, "engine")} `, cell(0, "engine")), element("tr", {}, heads), card.rows.map(line)),
-    card.struck_rows.length > 0 && element("p.note", {}, say("card.struck", { rows: card.struck_rows.join(", ") })),
+    element(
+      "table",
+      {},
+      element("caption", {}, `${phrase(work.view, "engine")} `, cell(0, "engine")),
+      element("tr", {}, heads),
+      card.rows.map(line),
+    ),
+    card.struck_rows.length > 0 &&
+      element("p.note", {}, say("card.struck", { rows: card.struck_rows.join(", ") })),
   ];
 }
 
@@ -37,11 +58,16 @@ export function cropOf(work, row, name) {
 
 export function nameOf(work, row) {
   const [src, alt] = [`${work.revisionAddress}/names/${row}`, phrase(work.view, "driver")];
-  return work.view.has_names && work.view.named_rows.includes(row) && element("figure.name", {}, element("figcaption", {}, alt), element("img", { src, alt }));
+  return (
+    work.view.has_names &&
+    work.view.named_rows.includes(row) &&
+    element("figure.name", {}, element("figcaption", {}, alt), element("img", { src, alt }))
+  );
 }
 
 export async function sidesOf(work) {
   const index = await call(`${work.revisionAddress}/pictures/card`);
-  const side = (_, number) => element("img.side", { src: `${work.revisionAddress}/sides/${number}`, alt: say("command.card") });
+  const side = (_, number) =>
+    element("img.side", { src: `${work.revisionAddress}/sides/${number}`, alt: say("command.card") });
   return Array.from({ length: index?.sides ?? 0 }, side);
 }

@@ -22,17 +22,28 @@ const asking = (question) => async (flow) => flow.apply(await question(flow.work
 
 function mayAccept(flow) {
   if (flow.item?.kind === "duplicate") return flow.work.isDone(flow.item);
-  return mayEdit(flow) && (Boolean(flow.item) || flow.work.openItems.length > 0 || flow.work.needsReading || flow.mayValidate);
+  return (
+    mayEdit(flow) &&
+    (Boolean(flow.item) || flow.work.openItems.length > 0 || flow.work.needsReading || flow.mayValidate)
+  );
 }
 
 function acceptWord({ work, item }) {
   if (!item) return work.openItems.length ? "act.go_on" : work.needsReading ? "act.save" : "act.validate";
-  return item.kind !== "field" && work.isDone(item) ? "act.go_on" : item.kind === "finding" ? "act.confirm" : "act.accept";
+  return item.kind !== "field" && work.isDone(item)
+    ? "act.go_on"
+    : item.kind === "finding"
+      ? "act.confirm"
+      : "act.accept";
 }
 
 const judging = (confirmed) => async (flow) => {
   const earlier = flow.work.pending(flow.item.key)?.verdict ?? flow.work.view.verdicts[flow.item.index];
-  const answer = await questions.askComment(say(confirmed ? "command.comment" : "command.dismiss"), !confirmed, earlier?.comment);
+  const answer = await questions.askComment(
+    say(confirmed ? "command.comment" : "command.dismiss"),
+    !confirmed,
+    earlier?.comment,
+  );
   return answer ? flow.judge(confirmed, answer.comment) : flow.render();
 };
 
@@ -53,22 +64,49 @@ function startCurve(flow) {
 }
 
 async function showHistory({ work }) {
-  const lines = (edits, kind) => edits.map((edit) => element("li", {}, element(kind, {}, editText(work.view, edit))));
+  const lines = (edits, kind) =>
+    edits.map((edit) => element("li", {}, element(kind, {}, editText(work.view, edit))));
   const row = ({ revision, time, author, cause, made, dropped }) => {
     const act = page.words[`cause.${cause.replaceAll(" ", "_")}`] ?? cause;
     const changes = element("ul.facts", {}, lines(made, "span"), lines(dropped, "s"));
-    return element("tr", {}, [String(revision), dayAndTime(time), author, act, changes].map((cell) => element("td", {}, cell)));
+    return element(
+      "tr",
+      {},
+      [String(revision), dayAndTime(time), author, act, changes].map((cell) => element("td", {}, cell)),
+    );
   };
-  tell(say("command.history"), element("table.list", { id: "history" }, (await call(`${work.address}/history`)).map(row)));
+  tell(
+    say("command.history"),
+    element("table.list", { id: "history" }, (await call(`${work.address}/history`)).map(row)),
+  );
 }
 
 function showHelp() {
-  const row = ([keys, text]) => element("tr", {}, element("td", {}, keys.map((key) => element("kbd", {}, key))), element("td", {}, text));
-  const lines = Object.entries(COMMANDS).map(([name, { keys }]) => [keys.map(keyName), say(`command.${name}`)]);
+  const row = ([keys, text]) =>
+    element(
+      "tr",
+      {},
+      element(
+        "td",
+        {},
+        keys.map((key) => element("kbd", {}, key)),
+      ),
+      element("td", {}, text),
+    );
+  const lines = Object.entries(COMMANDS).map(([name, { keys }]) => [
+    keys.map(keyName),
+    say(`command.${name}`),
+  ]);
   lines.splice(1, 0, [["1", "…", "5"], say("help.alternatives")], [[say("key.escape")], say("help.escape")]);
   const half = Math.ceil(lines.length / 2);
-  const columns = [lines.slice(0, half), lines.slice(half)].map((part) => element("table", {}, part.map(row)));
-  tell(say("command.help"), element("div.columns", { id: "keys" }, columns), element("p.note", {}, say("help.mouse")));
+  const columns = [lines.slice(0, half), lines.slice(half)].map((part) =>
+    element("table", {}, part.map(row)),
+  );
+  tell(
+    say("command.help"),
+    element("div.columns", { id: "keys" }, columns),
+    element("p.note", {}, say("help.mouse")),
+  );
 }
 
 const command = (keys, places, when, run) => ({ keys, places: places.split(" "), when, run });
@@ -80,27 +118,83 @@ export const COMMANDS = {
   previous: command(["arrowup"], "", always, (flow) => flow.move(-1)),
   comment: command(["c"], "finding", on("finding"), judging(true)),
   dismiss: command(["x"], "finding", on("finding"), judging(false)),
-  distinct: command(["d"], "duplicate", on("duplicate"), (flow) => flow.answer({ distinct_from: flow.item.key })),
-  duplicate: command(["m"], "duplicate", on("duplicate"), closing(() => questions.askComment(say("command.duplicate"), false), "closed", "duplicate")),
-  undo: command(["ctrl+z"], "header", ({ work }) => work.mayAct && (work.edits.length > 0 || work.view.can_undo), (flow) => flow.undo()),
-  save: command(["ctrl+s"], "", ({ work }) => work.mayEdit && work.edits.length > 0, (flow) => flow.save()),
-  skip: command(["pagedown"], "header", () => page.roles.includes("checker"), (flow) => flow.skip()),
-  left: command(["arrowleft"], "", always, ({ viewer }, event) => viewer.step(event.shiftKey ? -LEAP_PX : -STEP_PX)),
-  right: command(["arrowright"], "", always, ({ viewer }, event) => viewer.step(event.shiftKey ? LEAP_PX : STEP_PX)),
+  distinct: command(["d"], "duplicate", on("duplicate"), (flow) =>
+    flow.answer({ distinct_from: flow.item.key }),
+  ),
+  duplicate: command(
+    ["m"],
+    "duplicate",
+    on("duplicate"),
+    closing(() => questions.askComment(say("command.duplicate"), false), "closed", "duplicate"),
+  ),
+  undo: command(
+    ["ctrl+z"],
+    "header",
+    ({ work }) => work.mayAct && (work.edits.length > 0 || work.view.can_undo),
+    (flow) => flow.undo(),
+  ),
+  save: command(
+    ["ctrl+s"],
+    "",
+    ({ work }) => work.mayEdit && work.edits.length > 0,
+    (flow) => flow.save(),
+  ),
+  skip: command(
+    ["pagedown"],
+    "header",
+    () => page.roles.includes("checker"),
+    (flow) => flow.skip(),
+  ),
+  left: command(["arrowleft"], "", always, ({ viewer }, event) =>
+    viewer.step(event.shiftKey ? -LEAP_PX : -STEP_PX),
+  ),
+  right: command(["arrowright"], "", always, ({ viewer }, event) =>
+    viewer.step(event.shiftKey ? LEAP_PX : STEP_PX),
+  ),
   zoom_in: command(["+", "="], "", always, ({ viewer }) => viewer.zoom(ZOOM)),
   zoom_out: command(["-"], "", always, ({ viewer }) => viewer.zoom(1 / ZOOM)),
   layers: command(["l"], "", always, ({ viewer }) => viewer.setShown(LAYER_NAMES, viewer.hidden.size > 0)),
   stop: command(["s"], "strip", onStrip, asking(questions.askStop)),
-  event: command(["e"], "strip", (flow) => onStrip(flow) && flow.work.track.profile.lanes.length > 0, asking(questions.askEvent)),
-  station: command(["g"], "strip mission", (flow) => onStrip(flow) && flow.work.rows.length > 0, asking(questions.askStation)),
+  event: command(
+    ["e"],
+    "strip",
+    (flow) => onStrip(flow) && flow.work.track.profile.lanes.length > 0,
+    asking(questions.askEvent),
+  ),
+  station: command(
+    ["g"],
+    "strip mission",
+    (flow) => onStrip(flow) && flow.work.rows.length > 0,
+    asking(questions.askStation),
+  ),
   curve: command(["t"], "strip doubt", onStrip, startCurve),
-  type: command(["y"], "strip", (flow) => mayEnd(flow) && flow.work.view.has_strip, asking(questions.askType)),
-  card: command(["f"], "card", ({ work }) => work.view.has_names, async ({ work }) => tell(say("command.card"), await sidesOf(work))),
+  type: command(
+    ["y"],
+    "strip",
+    (flow) => mayEnd(flow) && flow.work.view.has_strip,
+    asking(questions.askType),
+  ),
+  card: command(
+    ["f"],
+    "card",
+    ({ work }) => work.view.has_names,
+    async ({ work }) => tell(say("command.card"), await sidesOf(work)),
+  ),
   add_row: command(["a"], "card", mayEdit, asking(questions.askRow)),
-  remove_row: command(["delete"], "card", (flow) => mayEdit(flow) && flow.work.rows.length > 0, asking((work, _, item) => questions.askRowToRemove(work, item))),
+  remove_row: command(
+    ["delete"],
+    "card",
+    (flow) => mayEdit(flow) && flow.work.rows.length > 0,
+    asking((work, _, item) => questions.askRowToRemove(work, item)),
+  ),
   swap: command(["w"], "card", mayEnd, swap),
   rescan: command(["r"], "header", mayEnd, closing(questions.askRescan, "rescan")),
-  by_hand: command(["k"], "header", mayEnd, closing(() => questions.askComment(say("command.by_hand"), true), "closed", "by_hand")),
+  by_hand: command(
+    ["k"],
+    "header",
+    mayEnd,
+    closing(() => questions.askComment(say("command.by_hand"), true), "closed", "by_hand"),
+  ),
   dossier: command(["o"], "header", always, ({ work }) => location.assign(`${work.address}/dossier`)),
   history: command(["h"], "header", always, showHistory),
   help: command(["?"], "header", always, showHelp),
@@ -113,10 +207,23 @@ function keyName(key) {
 
 export function buttons(flow, place) {
   const here = place === "panel" ? [place, flow.item?.kind] : [place];
-  const shown = Object.entries(COMMANDS).filter(([, one]) => one.places.some((at) => here.includes(at)) && one.when(flow));
+  const shown = Object.entries(COMMANDS).filter(
+    ([, one]) => one.places.some((at) => here.includes(at)) && one.when(flow),
+  );
   return shown.map(([name, { keys, run }]) => {
     const onclick = (event) => flow.busy || flow.viewer.drawing || run(flow, event);
-    const text = say(name === "accept" ? acceptWord(flow) : `button.${name}` in page.words ? `button.${name}` : `command.${name}`);
-    return element(`button.${name === "accept" ? "main" : ""}`, { onclick, name, title: say(`command.${name}`) }, text, element("kbd", {}, keyName(keys[0])));
+    const text = say(
+      name === "accept"
+        ? acceptWord(flow)
+        : `button.${name}` in page.words
+          ? `button.${name}`
+          : `command.${name}`,
+    );
+    return element(
+      `button.${name === "accept" ? "main" : ""}`,
+      { onclick, name, title: say(`command.${name}`) },
+      text,
+      element("kbd", {}, keyName(keys[0])),
+    );
   });
 }

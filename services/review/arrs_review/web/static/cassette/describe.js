@@ -6,7 +6,8 @@ import { spelt } from "./fields.js";
 const mm = (value) => `${number(value, 1)} mm`;
 
 /** A word of the domain. One that this cassette no longer needs stays in English. */
-export const phrase = (view, english) => (Object.hasOwn(view.phrases, english) ? view.phrases[english] : english);
+export const phrase = (view, english) =>
+  Object.hasOwn(view.phrases, english) ? view.phrases[english] : english;
 
 export function fieldTitle(view, row, name) {
   return row ? `${say("card.row", { row })} · ${phrase(view, name)}` : phrase(view, name);
@@ -34,7 +35,9 @@ const EDITS = {
   pin: ({ row, station, mm: at }) => `${say("card.row", { row })} · ${station}: ${mm(at)}`,
   acceptance: (accepted, view) => `${itemTitle(view, accepted)} ✓`,
   verdict: ({ kind, confirmed, comment }, view) =>
-    [phrase(view, kind), say(confirmed ? "finding.confirmed" : "finding.dismissed"), comment].filter(Boolean).join(" · "),
+    [phrase(view, kind), say(confirmed ? "finding.confirmed" : "finding.dismissed"), comment]
+      .filter(Boolean)
+      .join(" · "),
   distinct_from: (id) => say("edit.distinct", { id }),
   swapped_with: (id) => say("edit.swapped", { id }),
   comment: (text) => text,

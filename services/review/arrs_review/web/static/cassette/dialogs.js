@@ -11,12 +11,22 @@ function open(kind, title, ...content) {
 
 export function tell(title, ...content) {
   const close = element("button", { onclick: () => dialog.close() }, say("act.close_dialog"));
-  const dialog = open("dialog.wide", title, element("div", { tabIndex: -1, autofocus: true }, content), close);
+  const dialog = open(
+    "dialog.wide",
+    title,
+    element("div", { tabIndex: -1, autofocus: true }, content),
+    close,
+  );
   return dialog;
 }
 
 export function input(name, label, properties = {}) {
-  return element("label", {}, label, element("input", { name, required: true, autocomplete: "off", ...properties }));
+  return element(
+    "label",
+    {},
+    label,
+    element("input", { name, required: true, autocomplete: "off", ...properties }),
+  );
 }
 
 /** `options` are [value, text]. */

@@ -6,7 +6,7 @@ const AZERTY_DIGITS = "à&é\"'(-è_ç";
 
 /** For a box's `onkeydown`: an AZERTY keyboard's top row types digits, whether or not Shift is down. */
 export function typeAzertyDigit(event) {
-  const [box, digit] = [event.target, AZERTY_DIGITS.indexOf(event.key.toLowerCase())];
+  const [box, digit] = [document.activeElement, AZERTY_DIGITS.indexOf(event.key.toLowerCase())];
   if (digit < 0 || event.code !== `Digit${digit}`) return;
   event.preventDefault();
   box.setRangeText(String(digit), box.selectionStart, box.selectionEnd, "end");
@@ -16,8 +16,13 @@ export function typeAzertyDigit(event) {
 const padded = (parts) => parts.map((part) => part.padStart(2, "0").slice(-2)).join("");
 
 function date(text) {
-  const iso = text.match(/^(20\d\d)\D(\d\d?)\D(\d\d?)$/)?.slice(1).reverse();
-  const parts = iso ?? (text.match(/^(\d\d?)\D(\d\d?)\D(?:20)?(\d\d)$/) ?? text.match(/^(\d\d)(\d\d)(?:20)?(\d\d)$/))?.slice(1);
+  const iso = text
+    .match(/^(20\d\d)\D(\d\d?)\D(\d\d?)$/)
+    ?.slice(1)
+    .reverse();
+  const parts =
+    iso ??
+    (text.match(/^(\d\d?)\D(\d\d?)\D(?:20)?(\d\d)$/) ?? text.match(/^(\d\d)(\d\d)(?:20)?(\d\d)$/))?.slice(1);
   if (!parts) return "";
   const [day, month, year] = parts.map(Number);
   const made = new Date(2000 + (year % 100), month - 1, day);

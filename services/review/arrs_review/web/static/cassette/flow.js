@@ -47,7 +47,7 @@ export class Flow {
     const { work } = this;
     fill(byId("panel"), element("h2", {}, say("state.reading"))).focus();
     if (await work.load()) complain(new Refusal("stale"));
-    this.item = work.isClosed ? null : work.openItems[0] ?? null;
+    this.item = work.isClosed ? null : (work.openItems[0] ?? null);
     this.renderHeader();
     await this.showStrip();
     this.select(this.item);
@@ -88,7 +88,9 @@ export class Flow {
       byId("facts"),
       view.paper.urgent && element("span.tag.urgent", {}, say("list.urgent")),
       element(`span.tag.${view.state}`, { id: "state" }, say(`state.${view.state}`)),
-      [view.profile?.name, paperText(view.paper), say("history.revision", { number: view.revision })].filter(Boolean).join(" · "),
+      [view.profile?.name, paperText(view.paper), say("history.revision", { number: view.revision })]
+        .filter(Boolean)
+        .join(" · "),
       this.work.holder && element("b.danger", {}, ` ${say("refused.held", { name: this.work.holder })}`),
     );
   }
@@ -100,12 +102,19 @@ export class Flow {
     fill(byId("cassette-commands"), this.buttons(this, "header"));
     fill(byId("strip-commands"), this.buttons(this, "strip"));
     fill(byId("items"), itemList(work, item, select));
-    fill(byId("card"), cardTable(work, item, select), element("div.commands", {}, this.buttons(this, "card")));
-    const body = this.viewer.drawing ? element("h2", {}, say("ask.curve_note")) : panel(work, item, this.buttons(this, "panel"), () => this.busy || this.accept());
+    fill(
+      byId("card"),
+      cardTable(work, item, select),
+      element("div.commands", {}, this.buttons(this, "card")),
+    );
+    const body = this.viewer.drawing
+      ? element("h2", {}, say("ask.curve_note"))
+      : panel(work, item, this.buttons(this, "panel"), () => this.busy || this.accept());
     fill(byId("panel"), body).focus();
     byId("value")?.focus();
     byId("value")?.select();
-    for (const shown of document.querySelectorAll("#work [aria-current=true]")) shown.scrollIntoView({ block: "nearest" });
+    for (const shown of document.querySelectorAll("#work [aria-current=true]"))
+      shown.scrollIntoView({ block: "nearest" });
   }
 
   get mayValidate() {
@@ -117,7 +126,12 @@ export class Flow {
   /** Enter. */
   accept() {
     const { work, item } = this;
-    if (!item) return work.openItems.length ? this.select(work.openItems[0]) : work.needsReading ? this.save() : this.validate();
+    if (!item)
+      return work.openItems.length
+        ? this.select(work.openItems[0])
+        : work.needsReading
+          ? this.save()
+          : this.validate();
     if (item.kind === "field") return this.acceptField();
     if (work.isDone(item)) return this.advance();
     const { key, kind, reason, row } = item;
@@ -150,7 +164,8 @@ export class Flow {
     [this.item, this.entered] = [next, false];
     await this.save();
     // An early Enter counts only if the checker changed nothing, and nothing new has come up.
-    const isAsSeen = onlyAgreed && !next && !this.item && !this.work.edits.length && !byId("problem").textContent;
+    const isAsSeen =
+      onlyAgreed && !next && !this.item && !this.work.edits.length && !byId("problem").textContent;
     if (this.entered && isAsSeen && this.mayValidate) await this.validate();
   }
 
@@ -203,7 +218,10 @@ export class Flow {
   undo() {
     if (!this.work.edits.length) return this.save("undo");
     const { key, edit } = this.work.takeBack();
-    const field = edit.field && this.work.field(edit.field.row, edit.field.name) && fieldItem(this.work, edit.field.row, edit.field.name);
+    const field =
+      edit.field &&
+      this.work.field(edit.field.row, edit.field.name) &&
+      fieldItem(this.work, edit.field.row, edit.field.name);
     return this.select(field || (this.work.view.items.find((item) => item.key === key) ?? this.item));
   }
 }

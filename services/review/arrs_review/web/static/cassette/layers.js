@@ -23,7 +23,7 @@ const JUMP_SHARE = 0.3;
 const ARC_STEPS = 12;
 const HALO_MM = 1.1;
 // A bracket stands this clear of what it shows.
-const CLEAR_PX = 5;
+const CLEAR_PX = 8;
 
 function trace(pen, frame, points) {
   pen.beginPath();
@@ -42,13 +42,19 @@ function stroke(pen, widthPx, alpha, dash = []) {
 
 /** The samples in view, about two for each pixel at most. */
 function* samplesIn(frame, track) {
-  const [first, last] = [frame.leftMm - REACH_MM, frame.rightMm + REACH_MM].map((mm) => indexAt(track.mm, mm));
-  const step = Math.max(1, Math.floor((last - first) / (frame.scaleX * (frame.rightMm - frame.leftMm + 2 * REACH_MM) * 2)));
+  const [first, last] = [frame.leftMm - REACH_MM, frame.rightMm + REACH_MM].map((mm) =>
+    indexAt(track.mm, mm),
+  );
+  const step = Math.max(
+    1,
+    Math.floor((last - first) / (frame.scaleX * (frame.rightMm - frame.leftMm + 2 * REACH_MM) * 2)),
+  );
   for (let i = first - (first % step); i <= last; i += step) yield i;
 }
 
-const inView = (frame, fromMm, toMm = fromMm) => toMm > frame.leftMm - REACH_MM && fromMm < frame.rightMm + REACH_MM;
-const haloPx = (frame) => Math.max(frame.scaleX > 2 ? 5 : 2.5, HALO_MM * frame.scaleX);
+const inView = (frame, fromMm, toMm = fromMm) =>
+  toMm > frame.leftMm - REACH_MM && fromMm < frame.rightMm + REACH_MM;
+const haloPx = (frame) => Math.max(frame.scaleX > 1 ? 5 : 3, HALO_MM * frame.scaleX);
 
 /** A label for the margin, unless an earlier one of that row is in its way. */
 function label(pen, frame, row, x, text) {
@@ -77,8 +83,12 @@ function initials(name) {
 
 const LAYERS = {
   speed(pen, frame, track) {
-    trace(pen, frame, Array.from(samplesIn(frame, track), (i) => track.speedPoint(track.mm[i], track.speedKmh[i])));
-    stroke(pen, haloPx(frame), 0.33);
+    trace(
+      pen,
+      frame,
+      Array.from(samplesIn(frame, track), (i) => track.speedPoint(track.mm[i], track.speedKmh[i])),
+    );
+    stroke(pen, haloPx(frame), 0.38);
     for (const stop of track.strip.stops.filter((s) => inView(frame, s.from_mm, s.to_mm))) {
       const [[from, y], [to]] = [track.speedPoint(stop.from_mm, 0), track.speedPoint(stop.to_mm, 0)];
       pen.globalAlpha = 0.8;
@@ -105,14 +115,18 @@ const LAYERS = {
       trace(pen, frame, ends);
       stroke(pen, 1.5, 0.85, [10, 3, 2, 3]);
       const left = Math.max(0, frame.x(ends[0][0]));
-      if (frame.x(ends[1][0]) - left > 30) pen.fillText(number(limit.speed_kmh), left + 2, frame.y(ends[0][1]) - 4);
+      if (frame.x(ends[1][0]) - left > 30)
+        pen.fillText(number(limit.speed_kmh), left + 2, frame.y(ends[0][1]) - 4);
     }
   },
 
   events(pen, frame, track, phrases) {
     for (const event of track.strip.events.filter((e) => inView(frame, e.mm) && track.laneOf(e.kind))) {
       const lane = track.laneOf(event.kind);
-      const mark = lane.marks[event.kind].map(([along, down]) => [event.mm + lane.offset_mm + along, lane.y_mm + down]);
+      const mark = lane.marks[event.kind].map(([along, down]) => [
+        event.mm + lane.offset_mm + along,
+        lane.y_mm + down,
+      ]);
       trace(pen, frame, mark);
       stroke(pen, haloPx(frame) * 1.2, 0.6);
       if (frame.scaleX < 3) continue;
@@ -125,7 +139,9 @@ const LAYERS = {
   stations(pen, frame, track) {
     const calls = track.journey.missions.flatMap((mission) => mission.calls);
     for (const call of calls.filter((c) => inView(frame, c.mm))) {
-      const arc = Array.from({ length: ARC_STEPS + 1 }, (_, i) => penPoint(track.profile.speed, call.mm, i / ARC_STEPS));
+      const arc = Array.from({ length: ARC_STEPS + 1 }, (_, i) =>
+        penPoint(track.profile.speed, call.mm, i / ARC_STEPS),
+      );
       trace(pen, frame, arc);
       stroke(pen, 1.5, 0.6, [2, 3]);
       const [x, y] = [frame.x(arc[0][0]), frame.y(arc[0][1])];
@@ -150,13 +166,16 @@ const LAYERS = {
 
   unchecked(pen, frame, track, phrases) {
     for (const stretch of track.journey.unchecked.filter((u) => inView(frame, u.from_mm, u.to_mm))) {
-      const [left, right] = [stretch.from_mm, stretch.to_mm].map((mm) => frame.x(mm + track.profile.speed.offset_mm));
+      const [left, right] = [stretch.from_mm, stretch.to_mm].map((mm) =>
+        frame.x(mm + track.profile.speed.offset_mm),
+      );
       pen.beginPath();
       pen.moveTo(left, MARGIN_PX + 4);
       pen.lineTo(right, MARGIN_PX + 4);
       stroke(pen, 7, 0.6, [2, 4]);
       const text = `∅ ${phrases[stretch.reason]}`;
-      if (right - Math.max(0, left) > pen.measureText(text).width) label(pen, frame, 1, Math.max(0, left), text);
+      if (right - Math.max(0, left) > pen.measureText(text).width)
+        label(pen, frame, 1, Math.max(0, left), text);
     }
   },
 };

@@ -2,6 +2,7 @@
 
 import { byId, call, page } from "../page.js";
 import { COMMANDS, buttons } from "./commands.js";
+import { typeAzertyDigit } from "./fields.js";
 import { Flow } from "./flow.js";
 import { curveThrough } from "./questions.js";
 import { Work } from "./work.js";
@@ -34,23 +35,36 @@ function drawWith(key) {
   flow.apply(key === "enter" ? curveThrough(work.track, points) : null);
 }
 
+/** A digit is meant for the field in hand, even after a click elsewhere. */
+function returnToField(event) {
+  byId("value").focus();
+  byId("value").select();
+  typeAzertyDigit(event);
+}
+
+function runCommand(key, event, inField) {
+  const [name, command] = Object.entries(COMMANDS).find(([, { keys }]) => keys.includes(key)) ?? [];
+  if (!command || (inField && !KEYS_IN_A_FIELD.includes(key))) return;
+  event.preventDefault();
+  const isHalfTyped = inField && event.target.value !== work.text(flow.item.row, flow.item.field);
+  if (name === "undo" && isHalfTyped) return flow.render();
+  if (event.repeat && !REPEATING.includes(name)) return;
+  if (flow.viewer.drawing && !WHILE_DRAWING.includes(name)) return;
+  if (command.when(flow)) command.run(flow, event);
+}
+
 function onKey(event) {
   const key = `${event.ctrlKey || event.metaKey ? "ctrl+" : ""}${event.key.toLowerCase()}`;
   const inField = event.target.id === "value";
   const pressesControl = key === "enter" && event.target.matches("a, button");
-  if (event.altKey || pressesControl || document.querySelector("dialog[open]")) return;
-  if (flow.busy) {
-    flow.entered ||= key === "enter" && !event.repeat;
-    return;
-  }
-  if (flow.viewer.drawing && ["enter", "escape", "backspace", "ctrl+z"].includes(key)) return drawWith(key);
-  if (inField && key === "escape") return byId("panel").focus();
-  const [name, command] = Object.entries(COMMANDS).find(([, { keys }]) => keys.includes(key)) ?? [];
-  if (!command || (inField && !KEYS_IN_A_FIELD.includes(key))) return;
-  event.preventDefault();
-  if (name === "undo" && inField && event.target.value !== work.text(flow.item.row, flow.item.field)) return flow.render();
-  const allowed = (!event.repeat || REPEATING.includes(name)) && (!flow.viewer.drawing || WHILE_DRAWING.includes(name));
-  if (allowed && work.view && command.when(flow)) command.run(flow, event);
+  const inDialog = event.target.closest("dialog") || document.querySelector("dialog[open]");
+  if (event.altKey || pressesControl || inDialog || !work.view) return;
+  if (flow.busy) flow.entered ||= key === "enter" && !event.repeat;
+  else if (flow.viewer.drawing && ["enter", "escape", "backspace", "ctrl+z"].includes(key)) drawWith(key);
+  else if (inField && key === "escape") byId("panel").focus();
+  else if (!inField && work.mayEdit && byId("value") && /^(Digit|Numpad)\d$/.test(event.code))
+    returnToField(event);
+  else runCommand(key, event, inField);
 }
 
 addEventListener("keydown", onKey);

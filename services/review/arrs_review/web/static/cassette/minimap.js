@@ -4,7 +4,9 @@ import { COLOURS } from "./layers.js";
 
 /** The pen of a canvas, cleared, with one unit to a CSS pixel. */
 export function freshPen(canvas) {
-  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((px) => Math.round(px * devicePixelRatio));
+  const [width, height] = [canvas.clientWidth, canvas.clientHeight].map((px) =>
+    Math.round(px * devicePixelRatio),
+  );
   if (canvas.width !== width || canvas.height !== height) Object.assign(canvas, { width, height });
   const pen = canvas.getContext("2d");
   pen.reset();
@@ -38,7 +40,12 @@ export class Minimap {
         for (const mm of places) pen.fillText(sign, x(mm), y);
       };
       const middles = (spans) => spans.map((span) => (span.from_mm + span.to_mm) / 2);
-      mark("stations", "◯", height - 1, track.journey.missions.flatMap((m) => m.calls.map((call) => call.mm)));
+      mark(
+        "stations",
+        "◯",
+        height - 1,
+        track.journey.missions.flatMap((m) => m.calls.map((call) => call.mm)),
+      );
       mark("doubts", "?", 11, middles(track.strip.doubts));
       mark("findings", "▲", 11, middles(track.journey.findings));
     }
@@ -52,7 +59,8 @@ function outline(track, x, height) {
   const step = Math.ceil(track.mm.length / 4000);
   const scale = (height - 10) / track.profile.speed.full_scale_kmh;
   path.moveTo(x(track.mm[0]), height);
-  for (let i = 0; i < track.mm.length; i += step) path.lineTo(x(track.mm[i]), height - scale * track.speedKmh[i]);
+  for (let i = 0; i < track.mm.length; i += step)
+    path.lineTo(x(track.mm[i]), height - scale * track.speedKmh[i]);
   path.lineTo(x(track.endMm), height);
   return path;
 }

@@ -4,31 +4,65 @@ import { element, fill, number, page, say } from "../page.js";
 import { cropOf, nameOf, sidesOf } from "./card.js";
 import { editText, itemTitle, paperText, phrase } from "./describe.js";
 import { ROW_FIELDS, asField, spelt, typeAzertyDigit } from "./fields.js";
-import { dayAndTime, placeText } from "./track.js";
+import { clockTime, dayAndTime, placeText } from "./track.js";
 
 const MAX_ALTERNATIVES = 5;
 // A less likely reading is only clutter.
 const LEAST_PROBABILITY = 0.001;
 
 const note = (text) => text && element("p.note", {}, text);
-const facts = (...lines) => element("ul.facts", {}, lines.flat().filter(Boolean).map((line) => element("li", {}, line)));
+const facts = (...lines) =>
+  element(
+    "ul.facts",
+    {},
+    lines
+      .flat()
+      .filter(Boolean)
+      .map((line) => element("li", {}, line)),
+  );
+
+/** The recorder's own time for a field that is one. */
+function stripSays(work, { row, field }) {
+  const placed = work.view.journey.missions.find((one) => one.row === row);
+  const time = ["departure", "arrival"].includes(field) && placed?.[field];
+  return note(
+    time && say("card.strip_says", { time: `${placed.time_uncertain ? "≈ " : ""}${clockTime(time)}` }),
+  );
+}
 
 function field(work, item, accept) {
   const { row, field: name } = item;
   const [read, shown] = [work.field(row, name), work.text(row, name)];
-  const likely = read.alternatives.filter((one, i) => i < 2 || one.probability >= LEAST_PROBABILITY).map((one) => one.text);
+  const likely = read.alternatives
+    .filter((one, i) => i < 2 || one.probability >= LEAST_PROBABILITY)
+    .map((one) => one.text);
   const texts = [...new Set([shown, read.text, ...likely])].filter(Boolean).slice(0, MAX_ALTERNATIVES);
-  const box = element("input", { id: "value", value: shown, autocomplete: "off", spellcheck: false, disabled: !work.mayEdit, ariaLabel: itemTitle(work.view, item) });
+  const box = element("input", {
+    id: "value",
+    value: shown,
+    autocomplete: "off",
+    spellcheck: false,
+    disabled: !work.mayEdit,
+    ariaLabel: itemTitle(work.view, item),
+  });
   // No field is one character long, so a lone digit can only mean an alternative.
-  const meant = () => (/^\d$/.test(box.value) ? texts[box.value - 1] ?? "" : box.value);
+  const meant = () => (/^\d$/.test(box.value) ? (texts[box.value - 1] ?? "") : box.value);
   box.read = () => asField(name, meant(), work.view.engine_digits);
   const choose = (text) => {
     box.value = text;
     accept();
   };
-  const station = (text) => ["origin", "destination"].includes(name) && element("small", {}, work.view.stations[text]);
+  const station = (text) =>
+    ["origin", "destination"].includes(name) && element("small", {}, work.view.stations[text]);
   const buttons = texts.map((text, i) =>
-    element("button", { onclick: () => choose(text), disabled: !work.mayEdit }, element("kbd", {}, String(i + 1)), spelt(name, text), station(text)));
+    element(
+      "button",
+      { onclick: () => choose(text), disabled: !work.mayEdit },
+      element("kbd", {}, String(i + 1)),
+      spelt(name, text),
+      station(text),
+    ),
+  );
   const hint = element("small", { id: "form" }, say(`form.${name}`));
   box.oninput = () => {
     buttons.forEach((button, i) => (button.ariaCurrent = String(texts[i] === (box.read() || meant()))));
@@ -38,9 +72,20 @@ function field(work, item, accept) {
   box.oninput();
   return [
     note(phrase(work.view, read.reason)),
-    element("div.line.evidence", {}, cropOf(work, row, name), element("div", {}, box, hint)),
+    element(
+      "div.line.evidence",
+      {},
+      cropOf(work, row, name),
+      element("div", {}, box, hint),
+      stripSays(work, item),
+    ),
     element("div.line.alternatives", {}, buttons),
   ];
+}
+
+function amount(value, unit) {
+  if (unit === "m" && value >= 1000) return amount(value / 1000, "km");
+  return `${number(value, unit === "km" ? 1 : 0)} ${unit}`;
 }
 
 function finding(work, item) {
@@ -48,17 +93,20 @@ function finding(work, item) {
   const found = view.journey.findings[item.index];
   const { line, pk_km, after_station, before_station } = found.place ?? {};
   const verdict = work.pending(item.key)?.verdict ?? view.verdicts[item.index];
-  const amount = (value) => `${number(value, found.unit === "km" ? 1 : 0)} ${found.unit}`;
   const figures = [
-    found.measured !== undefined && amount(found.measured),
-    found.allowed !== undefined && say("finding.allowed", { amount: amount(found.allowed) }),
+    found.kind === "missed_vigilance" && found.measured !== undefined && say("finding.nearest_vigilance"),
+    found.measured !== undefined && amount(found.measured, found.unit),
+    found.allowed !== undefined && say("finding.allowed", { amount: amount(found.allowed, found.unit) }),
     found.limit && `(${phrase(view, found.limit.source)} ${found.limit.name})`,
   ];
   const lines = facts(
     figures.some(Boolean) && element("strong", {}, figures.filter(Boolean).join(" ")),
     found.time && `${found.time_uncertain ? "≈ " : ""}${dayAndTime(found.time)}`,
-    [pk_km !== undefined && placeText(line, pk_km), after_station && `${after_station} → ${before_station}`].filter(Boolean).join(" · "),
-    found.row > 0 && `${say("card.row", { row: found.row })} · ${phrase(view, "train")} ${work.text(found.row, "train")}`,
+    [pk_km !== undefined && placeText(line, pk_km), after_station && `${after_station} → ${before_station}`]
+      .filter(Boolean)
+      .join(" · "),
+    found.row > 0 &&
+      `${say("card.row", { row: found.row })} · ${phrase(view, "train")} ${work.text(found.row, "train")}`,
     found.caveats.map((caveat) => element("span.doubtful", {}, `? ${phrase(view, caveat)}`)),
     verdict && element("strong", {}, editText(view, { verdict })),
   );
@@ -69,7 +117,10 @@ function doubt(work, item) {
   const { track } = work;
   const [from, to] = [item.from_mm, item.to_mm].map((mm) => number(track.km(mm), 1));
   const affects = track.strip.doubts[item.index].affects.map((what) => say(`affects.${what}`)).join(", ");
-  return [facts(`km ${from} – ${to}`, track.timeText(item.from_mm), say("item.affects", { affects })), note(say("item.doubt_note"))];
+  return [
+    facts(`km ${from} – ${to}`, track.timeText(item.from_mm), say("item.affects", { affects })),
+    note(say("item.doubt_note")),
+  ];
 }
 
 function missionText({ departure, arrival }) {
@@ -89,7 +140,11 @@ function mission(work, item) {
 
 function duplicate(work, item) {
   const other = work.view.duplicates[item.key];
-  const link = element("a", { href: `${page.base}/cassettes/${item.key}`, target: "_blank" }, other.label || item.key);
+  const link = element(
+    "a",
+    { href: `${page.base}/cassettes/${item.key}`, target: "_blank" },
+    other.label || item.key,
+  );
   const missions = other.missions.map((m) => `${m.train} ${m.origin}→${m.destination} · ${missionText(m)}`);
   return [element("p", {}, `${say("item.duplicate_note")} `, link, ` ${paperText(other)}`), facts(missions)];
 }
@@ -97,7 +152,11 @@ function duplicate(work, item) {
 /** The whole card, which comes a moment later. */
 function sides(work) {
   const holder = element("div.sides");
-  if (work.view.has_names) sidesOf(work).then((pictures) => fill(holder, pictures), (error) => fill(holder, error.message));
+  if (work.view.has_names)
+    sidesOf(work).then(
+      (pictures) => fill(holder, pictures),
+      (error) => fill(holder, error.message),
+    );
   return holder;
 }
 
@@ -106,11 +165,18 @@ function summary(work) {
   const { missions, findings, strip } = view.journey;
   if (view.state === "failed") return [element("p.danger", { lang: "en" }, view.failure), sides(work)];
   if (work.isClosed) return note(say("summary.by", { name: view.author }));
-  const verdicts = view.items.filter((item) => item.kind === "finding").map((item) => work.pending(item.key)?.verdict ?? view.verdicts[item.index]);
+  const verdicts = view.items
+    .filter((item) => item.kind === "finding")
+    .map((item) => work.pending(item.key)?.verdict ?? view.verdicts[item.index]);
   const count = (confirmed) => verdicts.filter((verdict) => verdict?.confirmed === confirmed).length;
   return facts(
-    say("summary.missions", { placed: missions.filter((one) => one.calls.length).length, rows: work.rows.length, km: number(strip?.length_km ?? 0) }),
-    findings.length > 0 && say("summary.findings", { confirmed: count(true), dismissed: count(false), count: findings.length }),
+    say("summary.missions", {
+      placed: missions.filter((one) => one.calls.length).length,
+      rows: work.rows.length,
+      km: number(strip?.length_km ?? 0),
+    }),
+    findings.length > 0 &&
+      say("summary.findings", { confirmed: count(true), dismissed: count(false), count: findings.length }),
     view.unchecked_km > 0 && say("summary.unchecked", { km: number(view.unchecked_km, 1) }),
     view.state === "validated" && say("summary.by", { name: view.author }),
     !(strip && missions.length) && element("span.danger", {}, say("refused.no_journey")),
@@ -135,9 +201,20 @@ function summaryTitle(work) {
 /** `item` is null for the summary. `buttons` are the commands that fit. */
 export function panel(work, item, buttons, accept) {
   const unsaved = (word, entries) =>
-    entries.length > 0 && element("div.unsaved", {}, element("b", {}, say(word)), facts(entries.map(({ edit }) => editText(work.view, edit))));
+    entries.length > 0 &&
+    element(
+      "div.unsaved",
+      {},
+      element("b", {}, say(word)),
+      facts(entries.map(({ edit }) => editText(work.view, edit))),
+    );
   return [
-    element("header.line", {}, element(`h2.${item?.kind ?? ""}`, {}, item ? itemTitle(work.view, item) : summaryTitle(work)), element("span.commands", {}, buttons)),
+    element(
+      "header.line",
+      {},
+      element(`h2.${item?.kind ?? ""}`, {}, item ? itemTitle(work.view, item) : summaryTitle(work)),
+      element("span.commands", {}, buttons),
+    ),
     unsaved("summary.set_aside", work.draft.setAside),
     item ? BODIES[item.kind](work, item, accept) : [summary(work), unsaved("summary.unsaved", work.edits)],
   ];
@@ -148,9 +225,17 @@ const SIGNS = { finding: "▲", duplicate: "=", spot_check: "◎" };
 export function itemList(work, current, select) {
   const entry = (item, sign, text) => {
     const look = `${item?.kind ?? "last"}.${item && work.isDone(item) ? "done" : ""}`;
-    const properties = { onclick: () => select(item), ariaCurrent: String(item?.key === current?.key), tabIndex: -1, title: text };
+    const properties = {
+      onclick: () => select(item),
+      ariaCurrent: String(item?.key === current?.key),
+      tabIndex: -1,
+      title: text,
+    };
     return element("li", {}, element(`button.${look}`, properties, element("i", {}, sign), text));
   };
-  const sign = (item) => (work.isDone(item) ? "✓" : SIGNS[item.kind] ?? "?");
-  return [work.view.items.map((item) => entry(item, sign(item), itemTitle(work.view, item))), entry(null, "→", say("summary.title"))];
+  const sign = (item) => (work.isDone(item) ? "✓" : (SIGNS[item.kind] ?? "?"));
+  return [
+    work.view.items.map((item) => entry(item, sign(item), itemTitle(work.view, item))),
+    entry(null, "→", say("summary.title")),
+  ];
 }

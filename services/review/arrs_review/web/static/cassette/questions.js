@@ -30,7 +30,8 @@ export function askStop({ track }, viewer) {
   const fields = [
     mmInput("from", say("ask.from_mm"), old?.from_mm ?? viewer.mm),
     track.strip.creep_mm_per_hour > 0 && mmInput("to", say("ask.to_mm"), old?.to_mm ?? viewer.mm),
-    track.clockS.length > 0 && input("minutes", say("ask.minutes"), { required: false, inputMode: "decimal" }),
+    track.clockS.length > 0 &&
+      input("minutes", say("ask.minutes"), { required: false, inputMode: "decimal" }),
   ];
   const read = ({ from, to = from, minutes, removed }) => {
     if (removed) return [{ stop: { was_mm: old.from_mm } }];
@@ -46,7 +47,12 @@ export function askEvent({ track, view }, viewer) {
   const inLane = track.strip.events.filter((event) => !lane.marks || event.kind in lane.marks);
   const old = nearest(inLane, (event) => Math.abs(event.mm - viewer.mm), NEAR_PX / viewer.scale);
   const fields = [
-    choice("kind", say("corrected.event"), kinds.map((kind) => [kind, phrase(view, kind)]), old?.kind ?? Object.keys(lane.marks ?? {})[0]),
+    choice(
+      "kind",
+      say("corrected.event"),
+      kinds.map((kind) => [kind, phrase(view, kind)]),
+      old?.kind ?? Object.keys(lane.marks ?? {})[0],
+    ),
     mmInput("mm", say("ask.from_mm"), old?.mm ?? viewer.mm),
     old && input("beside", say("ask.beside"), { type: "checkbox", required: false }),
   ];
@@ -61,9 +67,15 @@ export function askStation(work, viewer, item) {
   const { track, view } = work;
   const stop = nearest(track.strip.stops, gapToStop(viewer.mm));
   const calls = work.rows.flatMap(({ row }) => {
-    const between = view.journey.missions.find((mission) => mission.row === row)?.calls.map((call) => call.station);
+    const between = view.journey.missions
+      .find((mission) => mission.row === row)
+      ?.calls.map((call) => call.station);
     const [origin, destination] = [work.text(row, "origin"), work.text(row, "destination")];
-    const stations = new Set([origin, ...(between ?? []).filter((station) => station !== destination), destination]);
+    const stations = new Set([
+      origin,
+      ...(between ?? []).filter((station) => station !== destination),
+      destination,
+    ]);
     return [...stations].map((station) => [`${row} ${station}`, `${say("card.row", { row })} · ${station}`]);
   });
   const stops = track.strip.stops.map(({ from_mm }) => [
@@ -71,10 +83,17 @@ export function askStation(work, viewer, item) {
     [`km ${number(track.km(from_mm), 1)}`, track.timeText(from_mm)].filter(Boolean).join(" · "),
   ]);
   const fields = [
-    choice("call", say("search.station"), calls, calls.find(([value]) => value.startsWith(`${item?.row} `))?.[0]),
+    choice(
+      "call",
+      say("search.station"),
+      calls,
+      calls.find(([value]) => value.startsWith(`${item?.row} `))?.[0],
+    ),
     choice("mm", say("corrected.stop"), stops, String(stop?.from_mm)),
   ];
-  const read = ({ call, mm }) => [{ pin: { row: parseInt(call), station: call.replace(/^\d+ /, ""), mm: Number(mm) } }];
+  const read = ({ call, mm }) => [
+    { pin: { row: parseInt(call), station: call.replace(/^\d+ /, ""), mm: Number(mm) } },
+  ];
   return ask(say("command.station"), fields, { read });
 }
 
@@ -82,7 +101,9 @@ export function askStation(work, viewer, item) {
 export function curveThrough(track, points) {
   const { speed, time } = track.profile;
   const pen = points.length && track.drawerAt(points[0].y) === time ? time : speed;
-  const shares = new Map(points.map(({ x, y }) => [rounded(x - lead(pen, y)), clamp(shareAt(pen, y), 0, 1.05)]));
+  const shares = new Map(
+    points.map(({ x, y }) => [rounded(x - lead(pen, y)), clamp(shareAt(pen, y), 0, 1.05)]),
+  );
   const mm = [...shares.keys()].sort((a, b) => a - b);
   if (mm.length < 2) return null;
   const value = (at, i) => {
@@ -96,16 +117,28 @@ export function curveThrough(track, points) {
 }
 
 export function askType({ view }) {
-  const types = choice("type", say("corrected.strip_type"), view.profiles.map((name) => [name, name]), view.profile?.name);
-  return ask(say("command.type"), [types, element("p", {}, say("ask.type_note"))], { read: ({ type }) => [{ strip_type: type }] });
+  const types = choice(
+    "type",
+    say("corrected.strip_type"),
+    view.profiles.map((name) => [name, name]),
+    view.profile?.name,
+  );
+  return ask(say("command.type"), [types, element("p", {}, say("ask.type_note"))], {
+    read: ({ type }) => [{ strip_type: type }],
+  });
 }
 
 export function askRow(work) {
   const numbers = work.rows.map(({ row }) => row);
   const free = Math.max(0, ...numbers, ...(work.view.journey.card?.struck_rows ?? [])) + 1;
-  const places = [["0", say("ask.first")], ...numbers.map((row) => [String(row), say("ask.after_row", { row })])];
+  const places = [
+    ["0", say("ask.first")],
+    ...numbers.map((row) => [String(row), say("ask.after_row", { row })]),
+  ];
   const fields = [
-    ROW_FIELDS.map((name) => input(name, phrase(work.view, name), { placeholder: say(`form.${name}`), onkeydown: typeAzertyDigit })),
+    ROW_FIELDS.map((name) =>
+      input(name, phrase(work.view, name), { placeholder: say(`form.${name}`), onkeydown: typeAzertyDigit }),
+    ),
     choice("after", say("ask.order"), places, places.at(-1)[0]),
     input("row", say("ask.row_number"), { type: "number", min: 1, value: free }),
   ];
@@ -123,12 +156,18 @@ export function askRow(work) {
 }
 
 export function askRowToRemove(work, item) {
-  const rows = work.rows.map(({ row }) => [String(row), `${say("card.row", { row })} · ${work.text(row, "train")}`]);
+  const rows = work.rows.map(({ row }) => [
+    String(row),
+    `${say("card.row", { row })} · ${work.text(row, "train")}`,
+  ]);
   const read = ({ row }) => [{ row: { row: Number(row), removed: true } }];
-  return ask(say("command.remove_row"), choice("row", say("corrected.row"), rows, String(item?.row)), { read });
+  return ask(say("command.remove_row"), choice("row", say("corrected.row"), rows, String(item?.row)), {
+    read,
+  });
 }
 
-const comment = (required, value = "") => input("comment", say("ask.comment"), { required, value, maxLength: MAX_COMMENT, size: 50 });
+const comment = (required, value = "") =>
+  input("comment", say("ask.comment"), { required, value, maxLength: MAX_COMMENT, size: 50 });
 
 export const askComment = (title, required, value) => ask(title, comment(required, value));
 
@@ -146,6 +185,19 @@ export async function askOther(work) {
     return others;
   };
   const others = await ask(say("command.swap"), input("label", say("ask.other_label")), { read });
-  const text = (one) => [one.label || one.id, one.engine, one.day, one.missions[0]?.join(" "), paperText(one)].filter(Boolean).join(" · ");
-  return others && ask(say("command.swap"), choice("other", say("list.cassette"), others.map((one) => [one.id, text(one)])));
+  const text = (one) =>
+    [one.label || one.id, one.engine, one.day, one.missions[0]?.join(" "), paperText(one)]
+      .filter(Boolean)
+      .join(" · ");
+  return (
+    others &&
+    ask(
+      say("command.swap"),
+      choice(
+        "other",
+        say("list.cassette"),
+        others.map((one) => [one.id, text(one)]),
+      ),
+    )
+  );
 }

@@ -24,7 +24,8 @@ export class Tiles {
       whole = this.fetch(level, number).ready && whole;
       const [image, part, parts] = this.best(level, number);
       const place = [left, frame.y(0), right - left, width_mm * frame.scaleY];
-      if (image) pen.drawImage(image, (part * image.width) / parts, 0, image.width / parts, image.height, ...place);
+      if (image)
+        pen.drawImage(image, (part * image.width) / parts, 0, image.width / parts, image.height, ...place);
     }
     if (first > 0 && first <= count) this.fetch(level, first - 1);
     if (last >= -1 && last < count - 1) this.fetch(level, last + 1);

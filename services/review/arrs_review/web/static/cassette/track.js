@@ -113,7 +113,9 @@ export class Track {
       Number.isFinite(pkKm) && placeText(limit.line, pkKm),
       `km ${number(this.km(mm), 1)}`,
       `${number(mm, 1)} mm`,
-    ].filter(Boolean).join(" · ");
+    ]
+      .filter(Boolean)
+      .join(" · ");
   }
 }
 

@@ -27,14 +27,22 @@ export class Viewer {
     new ResizeObserver(() => this.redraw()).observe(this.canvas);
     this.listen();
     const box = (name) =>
-      element("input", { type: "checkbox", checked: true, onchange: ({ target }) => this.setShown([name], target.checked) });
+      element("input", {
+        type: "checkbox",
+        checked: true,
+        onchange: ({ target }) => this.setShown([name], target.checked),
+      });
     this.boxes = Object.fromEntries(LAYER_NAMES.map((name) => [name, box(name)]));
-    fill(byId("layers"), LAYER_NAMES.map((name) => element(`label.${name}`, {}, this.boxes[name], say(`layer.${name}`))));
+    fill(
+      byId("layers"),
+      LAYER_NAMES.map((name) => element(`label.${name}`, {}, this.boxes[name], say(`layer.${name}`))),
+    );
   }
 
   /** `track` is null for a strip that was not read. */
   show(address, index, track, phrases) {
     Object.assign(this, { track, phrases });
+    byId("layers").hidden = !track;
     if (index.name !== this.index?.name) {
       this.index = index;
       this.tiles = new Tiles(`${address}/tiles/${index.name}`, index, () => this.redraw());
@@ -78,7 +86,8 @@ export class Viewer {
   focus(fromMm, toMm, drawer, close) {
     const y = drawer.y_mm ?? (drawer.zero_mm + drawer.full_mm) / 2;
     const x = (fromMm + toMm) / 2 + drawer.offset_mm;
-    const bandPxPerMm = (this.canvas.clientHeight - MARGIN_PX) / (Math.abs(drawer.full_mm - drawer.zero_mm) + 8);
+    const bandPxPerMm =
+      (this.canvas.clientHeight - MARGIN_PX) / (Math.abs(drawer.full_mm - drawer.zero_mm) + 8);
     const most = close ? Math.min(FOCUS_PX_PER_MM, bandPxPerMm || Infinity) : this.fitAcross;
     this.cursor = { x, y };
     this.hover = null;
@@ -127,7 +136,8 @@ export class Viewer {
   listen() {
     const at = (event) => this.frame.paper(event.offsetX, event.offsetY);
     let press = null;
-    const on = (name, listener) => this.canvas.addEventListener(name, (event) => this.index && listener(event), { passive: false });
+    const on = (name, listener) =>
+      this.canvas.addEventListener(name, (event) => this.index && listener(event), { passive: false });
     on("pointerdown", (event) => {
       this.canvas.setPointerCapture(event.pointerId);
       press = { x: event.offsetX, y: event.offsetY, centre: this.centre, dragged: false };
@@ -137,7 +147,8 @@ export class Viewer {
       if (!press) return this.redraw();
       const [dx, dy] = [event.offsetX - press.x, event.offsetY - press.y];
       press.dragged ||= Math.hypot(dx, dy) > DRAG_PX;
-      if (press.dragged) this.look({ x: press.centre.x - dx / this.scale, y: press.centre.y - dy / this.frame.scaleY });
+      if (press.dragged)
+        this.look({ x: press.centre.x - dx / this.scale, y: press.centre.y - dy / this.frame.scaleY });
     });
     on("pointerup", (event) => {
       if (press && !press.dragged) {
@@ -170,10 +181,12 @@ export class Viewer {
   draw() {
     const [pen, frame] = [freshPen(this.canvas), this.frame];
     const whole = this.tiles.draw(pen, frame);
+    pen.clearRect(frame.x(this.index.to_mm), 0, this.canvas.clientWidth, frame.heightPx);
     drawLayers(pen, frame, this.track, this.phrases, this.hidden);
     Object.assign(pen, { strokeStyle: "#1b2a41", lineWidth: 1.5 });
     pen.beginPath();
-    for (const { x, y } of [...(this.drawing ?? [])].sort((a, b) => a.x - b.x)) pen.lineTo(frame.x(x), frame.y(y));
+    for (const { x, y } of [...(this.drawing ?? [])].sort((a, b) => a.x - b.x))
+      pen.lineTo(frame.x(x), frame.y(y));
     for (const { x, y } of this.drawing ?? []) pen.rect(frame.x(x) - 3, frame.y(y) - 3, 6, 6);
     if (this.cursor) crosshair(pen, frame.x(this.cursor.x), frame.y(this.cursor.y));
     pen.stroke();
@@ -184,10 +197,12 @@ export class Viewer {
   }
 }
 
-/** Open in the middle, so that it hides nothing. */
+/** Slanted and open in the middle, so that it hides nothing and is not taken for a mark. */
 function crosshair(pen, x, y) {
-  for (const [dx, dy] of [[1, 0], [-1, 0], [0, 1], [0, -1]]) {
-    pen.moveTo(x + 7 * dx, y + 7 * dy);
-    pen.lineTo(x + 15 * dx, y + 15 * dy);
+  for (const dx of [-1, 1]) {
+    for (const dy of [-1, 1]) {
+      pen.moveTo(x + 12 * dx, y + 12 * dy);
+      pen.lineTo(x + 19 * dx, y + 19 * dy);
+    }
   }
 }

@@ -11,7 +11,9 @@ const JUDGEMENTS = ["acceptance", "verdict", "distinct_from"];
 const changesTheJourney = ({ edit }) => !JUDGEMENTS.some((kind) => kind in edit);
 /** Whether the checker gave a value or a comment, and did not merely agree. */
 const isTyped = ({ edit }) =>
-  edit.field ? edit.field.text !== edit.field.was : changesTheJourney({ edit }) || Boolean(edit.verdict?.comment);
+  edit.field
+    ? edit.field.text !== edit.field.was
+    : changesTheJourney({ edit }) || Boolean(edit.verdict?.comment);
 
 export class Work {
   /** The name of whoever else has the cassette. */
@@ -32,7 +34,8 @@ export class Work {
       }
       this.view = await call(`${this.address}/view`);
     } while (this.view.state === "reading");
-    const series = this.view.profile && (await (await request(`${this.revisionAddress}/series`)).arrayBuffer());
+    const series =
+      this.view.profile && (await (await request(`${this.revisionAddress}/series`)).arrayBuffer());
     this.track = series ? new Track(this.view, series) : null;
     const overtaken = this.edits.length > 0 && this.draft.revision !== this.view.revision;
     if (overtaken) this.rebase();
