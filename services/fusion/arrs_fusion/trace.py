@@ -8,9 +8,8 @@ from arrs.errors import InputError
 from arrs.v1.strip_pb2 import StripReading
 from arrs_fusion.arrays import Floats, Mask, running_sum, runs
 
-# Where the paper moves, so does the train: a lower speed than this is the pen's lag.
-MIN_RUNNING_KMH = 4
-STANDING_KMH = 2
+# A speed between these two is the pen's lag, as the train starts or stops.
+STANDING_KMH, MIN_RUNNING_KMH = 2, 4
 # Less than this at zero is the blur at the edge of a stop.
 MIN_UNREAD_MM = 0.5
 
@@ -55,8 +54,11 @@ def read_trace(strip: StripReading) -> Trace:
     edges_mm = np.sort([(0.0, 0.0), *unread_mm, *((s.from_mm, s.to_mm) for s in strip.stops)], axis=None)
     crept_mm = running_sum(np.diff(edges_mm) * (np.arange(len(edges_mm) - 1) % 2 == 0))
     km = np.maximum.accumulate(mm - np.interp(mm, edges_mm, crept_mm)) / strip.mm_per_km
-    mean_kmh = np.fmax((speed_kmh[1:] + speed_kmh[:-1]) / 2, MIN_RUNNING_KMH)
-    running_s = running_sum(3600 * np.diff(km) / mean_kmh)
+    mean_kmh = (speed_kmh[1:] + speed_kmh[:-1]) / 2
+    # Paper that moves with the pen at zero is the edge of a stop, read a little out.
+    running_s = running_sum(
+        3600 * np.diff(km) / np.fmax(mean_kmh, MIN_RUNNING_KMH) * (mean_kmh >= STANDING_KMH)
+    )
     return Trace(mm, km, speed_kmh, running_s, clock_s, strip.period_s, unread_mm)
 
 
