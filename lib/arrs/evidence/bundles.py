@@ -25,7 +25,7 @@ PARTS = {
     "layout": "card.toml",
     "lexicons": "lexicons",
     "thresholds": "thresholds.toml",
-    "model": "model.onnx",
+    "model": "model.npz",
 }
 POLICY = "centre.toml"
 
