@@ -24,8 +24,8 @@ from arrs_strip_vision.ink import CELL_MM
 from arrs_strip_vision.reader import unrolled
 from arrs_strip_vision.reading import lane_inks, strength_of
 
-STRIPS, LANES = 260, 6
-EVENT_EVERY_MM = 14
+STRIPS, LANES = 200, 6
+EVENT_EVERY_MM = 9
 # A match this near to a mark of its kind is that mark.
 SAME_MM = 0.45
 
@@ -48,7 +48,7 @@ def crowded_profile(rng):
 
 
 def crowded_run(seed, rng):
-    run, marks = simulate(random_plan(seed, 90), crowded_profile(rng), seed=seed), []
+    run, marks = simulate(random_plan(seed, 70), crowded_profile(rng), seed=seed), []
     for lane in run.profile.lanes:
         for mm in rng.uniform(3, run.length_mm - 5, int(run.length_mm / EVENT_EVERY_MM)):
             kinds = rng.permutation(list(lane.marks))
@@ -57,10 +57,10 @@ def crowded_run(seed, rng):
 
 
 def crowded_damage(seed, rng):
-    damage = random_damage(seed, ("worn", "harsh")[seed % 2], other_colours=True)
+    damage = random_damage(seed, ("harsh", "worn", "harsh", "clean")[seed % 4], other_colours=True)
     return replace(
         damage,
-        ink=INKS[seed // 2 % 2] if rng.random() < 0.4 else damage.ink,
+        ink=INKS[seed // 4 % 2] if rng.random() < 0.4 else damage.ink,
         quarter_turns=0,
         grain=rng.uniform(0, 0.55),
         blur_mm=rng.uniform(0.02, 0.15),

@@ -32,7 +32,7 @@ def open_image(path: Path, *, sequential: bool = False, page: int = 0) -> pyvips
     """Reads the header alone. A `sequential` image streams, but can be read only once, from the top."""
     with decoding(path):
         image = pyvips.Image.new_from_file(
-            str(path),
+            f"{path}[]",  # libvips takes the last brackets in a name for options.
             access="sequential" if sequential else "random",
             fail_on="error",
             **({"page": page} if page else {}),

@@ -23,11 +23,12 @@ MAX_MARK_MM = 15
 # Below these a scan at 150 dpi shows one line.
 MIN_RULE_GAP_MM = 0.5
 MIN_MARK_MM = 0.7
+MIN_PITCH_MM = 1.5
 
 
 class Pricks(Table):
     y_mm: NonNegativeFloat
-    pitch_mm: PositiveFloat
+    pitch_mm: float = Field(ge=MIN_PITCH_MM)
 
 
 class Pen(Table):
@@ -134,6 +135,8 @@ class Lane(Table):
 
 class StripProfile(Table):
     name: str = Field(min_length=1)
+    unfinished: bool = False
+    """A draft, whose scales are guesses. It can be checked against a scan, but not read with."""
     width_mm: PositiveFloat = Field(le=MAX_WIDTH_MM)
     mm_per_km: PositiveFloat
     creep_mm_per_hour: NonNegativeFloat = 0
@@ -155,6 +158,8 @@ class StripProfile(Table):
         for name, y_mm in places.items():
             if y_mm > self.width_mm:
                 raise ValueError(f"{name} lies beyond width_mm")
+        if 0 < self.cross_every_mm < MIN_PITCH_MM:
+            raise ValueError(f"cross_every_mm is less than {MIN_PITCH_MM}")
         if not (self.pricks or self.cross_every_mm or self.dpi):
             raise ValueError("nothing gives the scale along the paper: state pricks, cross_every_mm or dpi")
         return self
@@ -181,6 +186,10 @@ def _read_folder(folder: Path) -> dict[str, StripProfile]:
     profiles: dict[str, StripProfile] = {}
     for path in sorted(folder.glob("*.[tT][oO][mM][lL]")):
         profile = read_profile(path)
+        if profile.unfinished:
+            raise ConfigurationError(
+                f"{path} is a draft", "Do each TO DO in it, then delete its line `unfinished`"
+            )
         if profiles.setdefault(profile.name, profile) is not profile:
             raise ConfigurationError(f"Two profiles in {folder} are named {profile.name}", "Rename one")
     if not profiles:

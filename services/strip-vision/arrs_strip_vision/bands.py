@@ -1,4 +1,4 @@
-"""Step 5. Lays sheets end to end and straightens each pen's arc, so that a column is one instant for all pens."""
+"""Step 5. Lays sheets end to end and straightens each arc, so that a column is one instant for all pens."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -10,10 +10,12 @@ from arrs.profiles import StripProfile
 from arrs_strip_vision.ground import ARC_MM, Ground
 from arrs_strip_vision.ink import CELL_MM
 from arrs_strip_vision.sheet import Sheet, Zone, zones
-from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, extrapolate
+from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, extrapolate, highest
 
 # A pen's lead is rounded to this fraction of a cell.
-SUBCELLS = 8
+SUBCELLS = 2
+# This many columns are straightened at a time, to stay in the cache.
+STRETCH = 256
 # Blank columns at each end of a raster, so that a mark at the very end has room around it.
 SPARE_MM = 8
 # Figures are printed after every third cross arc, within this of it.
@@ -26,7 +28,7 @@ MIN_OVERLAP_MM = 8
 
 @dataclass(frozen=True)
 class Roll:
-    """All the paper. Column `n` of every raster is drawn at `x = start_mm + n * CELL_MM`, plus the pen's lead."""
+    """All the paper. A raster's column `n` is drawn at `x = start_mm + n * CELL_MM`, plus the pen's lead."""
 
     rasters: list[Bytes]
     """(column, row) for each of `zones(profile)`."""
@@ -64,6 +66,10 @@ def unroll(sheets: Sequence[Sheet], profile: StripProfile) -> Roll:
         _rub_out(raster, arcs, -columns(ARC_MM), columns(ARC_MM), 0.5)
         for phase in range(ARCS_PER_FIGURES):
             _rub_out(raster, arcs[phase::ARCS_PER_FIGURES], columns(ARC_MM), columns(FIGURES_MM), 0.25)
+    if not len(arcs_mm):
+        # Whatever crosses nearly all of the speed band is ruling. No stop's stroke is that tall.
+        crossing = _ranked(rasters[0].T[:: rasters[0].shape[1] // 12 + 1].copy(), 0.35)
+        rasters[0] -= np.minimum(rasters[0], highest(crossing, 1)[:, None])
     tears = [np.vstack(pen) for pen in zip(*(sheet.tears for sheet in laid), strict=True)]
     return Roll(rasters, float(start_mm), grounds, tears)
 
@@ -93,25 +99,36 @@ def _ranked(images: Bytes, quantile: float) -> Bytes:
 
 def _straighten(plane: Bytes, ground: Ground, zone: Zone, start_mm: float, raster: Bytes) -> None:
     leads = np.rint(zone.lead_mm / CELL_MM * SUBCELLS).astype(int)
-    steps = np.arange(leads.min(), leads.max() + len(raster) * SUBCELLS)
-    x_mm = start_mm + steps * (CELL_MM / SUBCELLS)
+    x_mm = start_mm + np.arange(leads.min(), leads.max() + len(raster) * SUBCELLS) * (CELL_MM / SUBCELLS)
     on_paper = slice(*np.searchsorted(x_mm, ground.span_mm))
     lines = np.full(len(x_mm), -1.0)
     lines[on_paper] = extrapolate(x_mm[on_paper], ground.x_mm, ground.lines)
-    whole = np.where((lines >= 0) & (lines < len(plane) - 1), lines, -1).astype(np.int32)
-    parts = ((lines - whole) * 256).astype(np.int32)
-    _resample(plane, whole, parts, (leads - leads.min()).astype(np.uint32), raster)
+    cells = (leads - leads.min()) * len(leads) + np.arange(len(leads))
+    _resample(plane, lines, cells.astype(np.uint32), raster)
 
 
 @compiled
-def _resample(plane: Bytes, lines: Ints, parts: Ints, leads: Ints, raster: Bytes) -> None:
-    for column in range(len(raster)):
-        for row in range(len(leads)):
-            step = np.uint32(column * SUBCELLS + leads[row])
-            if lines[step] >= 0:
-                line = np.uint32(lines[step])
-                here, after = np.int32(plane[line, row]), np.int32(plane[np.uint32(line + 1), row])
-                raster[column, row] = max(raster[column, row], here + (parts[step] * (after - here) >> 8))
+def _resample(plane: Bytes, lines: Floats, cells: Ints, raster: Bytes) -> None:
+    """A stretch at a time: the plane at each of `lines`, then, for each column, its `cells` of that."""
+    rows, lead = len(cells), len(lines) - len(raster) * SUBCELLS
+    dense = np.zeros((STRETCH * SUBCELLS + lead) * rows, np.uint8)
+    for first in range(0, len(raster), STRETCH):
+        count = min(STRETCH, len(raster) - first)
+        for step in range(0, count * SUBCELLS + lead, 1 if lead else SUBCELLS):
+            at, out = lines[first * SUBCELLS + step], dense[step * rows : (step + 1) * rows]
+            line, inside = min(max(int(at), 0), len(plane) - 2), 0 <= at < len(plane) - 1
+            here, after, part = plane[line], plane[line + 1], np.uint16((at - line) * 256 * inside)
+            rest = np.uint16((256 - part) * inside)
+            for row in range(rows):
+                out[row] = np.uint16(np.uint16(here[row] * rest) + np.uint16(after[row] * part)) >> 8
+        for column in range(count):
+            source, out = dense[column * SUBCELLS * rows :], raster[first + column]
+            if lead:
+                for row in range(rows):
+                    out[row] = max(out[row], source[cells[row]])
+            else:
+                for row in range(rows):
+                    out[row] = max(out[row], source[row])
 
 
 def _shift_mm(before: Sheet, after: Sheet, profile: StripProfile) -> float:

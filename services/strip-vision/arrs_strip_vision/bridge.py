@@ -1,4 +1,4 @@
-"""Step 9. Fills in the speed where its pen left no ink: first as trains move, then from the time pen's slope."""
+"""Step 9. Fills in the speed where its pen left no ink: first as trains move, then from the clock."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Step 11. Says where a person must look: what was bridged for long, and where the pens disagree."""
+"""Step 12. Says where a person must look: what was bridged for long, and where the pens disagree."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
@@ -8,12 +8,23 @@ import numpy as np
 from arrs.profiles import TimePen
 from arrs.reasons.strip import StripReason
 from arrs_strip_vision.bands import columns
-from arrs_strip_vision.clock import ClockTrace
-from arrs_strip_vision.signals import Floats, Mask, highest, lowest, runs, smooth, widen, without_short_gaps
+from arrs_strip_vision.clock import ClockTrace, wrapped
+from arrs_strip_vision.signals import Floats, Mask, blur, highest, lowest, runs, widen, without_short_gaps
 
 SPEED, CLOCK, EVENTS, DISTANCE = "speed", "clock", "events", "distance"
 EVERYTHING = SPEED, CLOCK, EVENTS, DISTANCE
 
+FAULTS = {
+    StripReason.SPEED_PEN_DEAD,
+    StripReason.SPEED_PEN_STUCK,
+    StripReason.TIME_PEN_DEAD,
+    StripReason.EVENT_PEN_DEAD,
+    StripReason.CLOCK_STOPPED,
+    StripReason.TORN,
+    StripReason.JOIN,
+}
+
+# The speed pen may be dry or written over for this long without a doubt.
 SPEED_GAP_MM = 3
 # A pen that draws nothing for this long is dead.
 DEAD_MM = 100
@@ -24,6 +35,8 @@ MARGIN_MM = 0.5
 # a share of the time, and what an error of the speed pen would explain.
 WINDOWS_MM = 2, 6, 20, 60
 CLOCK_PLAY_MM, TIME_SHARE, SPEED_PLAY_KMH = 0.3, 0.04, 1.2
+# A clock has stopped where it loses this share of the time.
+STOPPED_SHARE = 0.75
 
 
 @dataclass(frozen=True)
@@ -61,33 +74,30 @@ def unread_legs(clock: ClockTrace, still: Mask, inside: Mask) -> Iterator[Doubt]
 
 
 def disagreements(
-    clock: ClockTrace, predicted_s: Floats, kmh: Floats, still: Mask, pen: TimePen
+    clock_s: Floats, predicted_s: Floats, kmh: Floats, still: Mask, pen: TimePen
 ) -> Iterator[Doubt]:
     """Between two stops, the clock must gain what the speed says that the distance took."""
-    play_s = CLOCK_PLAY_MM * pen.full_scale_s / pen.span_mm
+    moving = ~widen(still, columns(0.75))
+    steps_s = np.gradient(predicted_s) * moving
+    gained_s = wrapped(np.diff(clock_s - predicted_s, prepend=clock_s[0]), pen.period_min * 60) * moving
     # In a sharp dip, the speed is too poorly placed to give the time.
     steep = highest(kmh, 3) / np.maximum(lowest(kmh, 3), 3) - 1
-    share = TIME_SHARE + SPEED_PLAY_KMH / np.maximum(kmh, 3) + (0.5 * steep).clip(0, 2)
-    slack_s = np.cumsum(np.gradient(predicted_s) * share)
-    for start, end in runs(~widen(still, columns(0.75))):
-        exact = np.flatnonzero(clock.exact[start:end])
-        if len(exact) < columns(WINDOWS_MM[0]):
-            continue
-        leg = slice(start + exact[0], start + exact[-1] + 1)
-        offsets_s = smooth(clock.seconds[leg] - predicted_s[leg], clock.exact[leg], 2)
-        apart = np.zeros(len(offsets_s), bool)
-        for window in map(columns, WINDOWS_MM):
-            if window < len(offsets_s):
-                drift_s = np.cumsum(np.where(apart, 0, np.diff(offsets_s, prepend=offsets_s[0])))
-                allowed_s = play_s + slack_s[leg][window:] - slack_s[leg][:-window]
-                off = np.abs(drift_s[window:] - drift_s[:-window]) > allowed_s
-                apart |= widen(np.pad(off, (window // 2, window - window // 2)), window // 2)
-        gained_s = np.gradient(offsets_s) / np.gradient(predicted_s[leg])
-        for first, last in runs(without_short_gaps(apart, columns(NEAR_MM)) & widen(apart, columns(NEAR_MM))):
-            if np.quantile(gained_s[first:last], 0.35) < -0.8:
-                yield Doubt(leg.start + first, leg.start + last, StripReason.CLOCK_STOPPED, (CLOCK,))
-            else:
-                yield Doubt(leg.start + first, leg.start + last, StripReason.PENS_DISAGREE, (SPEED, CLOCK))
+    slack_s = np.cumsum(
+        steps_s * (TIME_SHARE + SPEED_PLAY_KMH / np.maximum(kmh, 3) + (0.5 * steep).clip(0, 2))
+    )
+    play_s, apart = CLOCK_PLAY_MM * pen.full_scale_s / pen.span_mm, np.zeros(len(kmh), bool)
+    for window in (window for window in map(columns, WINDOWS_MM) if window < len(kmh)):
+        drift_s = np.cumsum(gained_s * ~apart)
+        off = np.abs(drift_s[window:] - drift_s[:-window]) > play_s + slack_s[window:] - slack_s[:-window]
+        for first, last in runs(off):
+            apart[first : last + window] = True
+    for first, last in runs(without_short_gaps(apart, columns(NEAR_MM)) & widen(apart, columns(NEAR_MM))):
+        # A clock that stands loses all the time that the train takes.
+        lost = blur(gained_s[first:last], columns(1)) < -STOPPED_SHARE * blur(steps_s[first:last], columns(1))
+        if lost.mean() > 0.3:
+            yield Doubt(first, last, StripReason.CLOCK_STOPPED, (CLOCK,))
+        else:
+            yield Doubt(first, last, StripReason.PENS_DISAGREE, (SPEED, CLOCK))
 
 
 def merged(doubts: Iterable[Doubt], start: int, end: int) -> list[Doubt]:
@@ -113,7 +123,7 @@ def _explains(wider: Doubt, doubt: Doubt) -> bool:
     """Whether `doubt` only follows from one around it. A fault of the recorder always keeps its own."""
     within = wider.first <= doubt.first and doubt.last <= wider.last
     alike = set(doubt.affects) <= set(wider.affects) and wider.reason != StripReason.PENS_DISAGREE
-    return within and alike and doubt.reason not in (StripReason.CLOCK_STOPPED, StripReason.JOIN)
+    return within and alike and doubt.reason not in FAULTS
 
 
 def _with(doubt: Doubt, other: Doubt) -> Doubt:

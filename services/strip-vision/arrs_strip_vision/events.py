@@ -1,10 +1,11 @@
 """Step 11. Tells marks from the specks, blots, creases and handwriting that also match their shapes.
 
-A mark has the colour, the darkness and the width of its lane's line all along, is rooted on it, and ends where
-its shape does. A small network weighs how far a match departs from that. It sees no kind and no profile, and
-`tools/train-mark-judge` fits it to simulated lanes.
+A mark has the colour, the darkness and the width of its lane's line all along, is rooted on it, and ends
+where its shape does. A small network weighs how far a match departs from that. It sees no kind and no
+profile, and `tools/train_mark_judge.py` fits it to simulated lanes.
 """
 
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,8 +17,8 @@ from arrs.profiles import Lane
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.lanes import LaneInk
 from arrs_strip_vision.marks import Match, find_matches
-from arrs_strip_vision.shapes import ROOT_CELLS, shapes_of
-from arrs_strip_vision.signals import Floats, runs, without_short_runs
+from arrs_strip_vision.shapes import ROOT_CELLS, Regions, Shape, half_width, shapes_of
+from arrs_strip_vision.signals import Bytes, Floats, Ints, runs, without_short_runs
 
 JUDGE = Path(__file__).with_name("mark_judge.npz")
 # Between these odds, a person decides.
@@ -53,15 +54,12 @@ def find_marks(ink: LaneInk, lane: Lane) -> list[Mark]:
 
 def blots(ink: LaneInk, lane: Lane) -> list[tuple[int, int]]:
     """The spans of columns in which a whole mark could be hidden."""
-    rows, line = (
-        np.arange(ROOT_CELLS, max(columns(0.7 * lane.reach_mm), ROOT_CELLS + 1)),
-        ink.strength[:, None],
-    )
-    covered = np.zeros(len(line), bool)
-    for side in (ink.middle - rows, ink.middle + rows):
-        covered |= ((ink.ink[:, side] > line) | (ink.dark[:, side] > np.maximum(OPAQUE, line))).mean(
-            axis=1
-        ) > 0.85
+    reach = max(columns(0.7 * lane.reach_mm), ROOT_CELLS + 1)
+    covered = np.zeros(len(ink.strength), bool)
+    for way in (-1, 1):
+        rows = ink.middle + way * np.linspace(ROOT_CELLS + 1, reach, 4).astype(int)
+        opaque = np.maximum(OPAQUE, ink.strength) < ink.dark[:, rows].T
+        covered |= (opaque | (ink.strength < ink.ink[:, rows].T)).all(axis=0)
     return runs(without_short_runs(covered, columns(BLOT_MM)))
 
 
@@ -72,28 +70,31 @@ def candidates(ink: LaneInk, lane: Lane) -> list[tuple[Match, ...]]:
 def describe(ink: LaneInk, choices: Sequence[tuple[Match, ...]]) -> Floats:
     """One row for each match: in each region, how the ink and the darkness differ from a clean mark's."""
     owners = np.zeros(ink.ink.shape, np.uint8)
-    for best, *_ in choices:
-        owners[ink.at(best.column, best.shape.body[0])] += 1
-    rows = []
+    by_shape: dict[Shape, list[int]] = defaultdict(list)
+    context: list[tuple[float, ...]] = []
+    matches: list[int] = []
     for choice in choices:
-        own = ink.at(choice[0].column, choice[0].shape.body[0])
-        owners[own] -= 1
+        owners[ink.at(choice[0].column, choice[0].shape.body[0])] += 1
         for match in choice:
-            regions, line = match.shape.regions, ink.strength[match.column]
-            at = ink.at(match.column, regions.cells)
-            excess = np.minimum(np.array([ink.ink[at], ink.dark[at]]) / line, 2.5) - regions.shares
-            free = owners[at] == 0
-            layers = np.vstack([excess, excess * free, ~free])
-            means = np.add.reduceat(layers, regions.starts, axis=1) / np.diff(
-                regions.starts, append=len(free)
-            )
-            highs = np.maximum.reduceat(layers[:4], regions.starts, axis=1)
-            lows = np.minimum.reduceat(excess, regions.starts[:4], axis=1)[:, :3]
-            size = np.log(match.shape.body[2] / 20), ink.stroke.sum() - 2, line / 128
-            fit = match.fit, match.gain / choice[0].gain, len(choice) - 1
-            rows.append(np.concatenate([means.ravel(), highs.ravel(), lows.ravel(), size, fit]))
-        owners[own] += 1
-    return np.array(rows, np.float32)
+            by_shape[match.shape].append(len(matches))
+            matches.append(match.column)
+            size = np.log(match.shape.body[2] / 20), ink.strength[match.column] / 128, half_width(ink.stroke)
+            context.append((*size, match.fit, match.gain / choice[0].gain, match is choice[0], len(choice)))
+    at = np.array(matches)
+    looks = np.vstack([_looks(ink, owners, shape.regions, at[rows]) for shape, rows in by_shape.items()])
+    return np.hstack([looks[np.argsort(np.concatenate([*by_shape.values()]))], context], dtype=np.float32)
+
+
+def _looks(ink: LaneInk, owners: Bytes, regions: Regions, at: Ints) -> Floats:
+    cells = (at[:, None] + regions.cells[:, 0]) * owners.shape[1] + ink.middle + regions.cells[:, 1]
+    shares = np.array([ink.ink.take(cells), ink.dark.take(cells)]) / ink.strength[at, None].astype(np.float32)
+    excess = np.minimum(shares, 2.5) - regions.shares.astype(np.float32)
+    free = owners.take(cells) <= regions.own
+    layers = np.concatenate([excess, excess * free, ~free[None]])
+    means = np.add.reduceat(layers, regions.starts, axis=2) / np.diff(regions.starts, append=cells.shape[1])
+    highs = np.maximum.reduceat(layers[:4], regions.starts, axis=2)
+    lows = np.minimum.reduceat(excess[:, :, : regions.starts[3]], regions.starts[:3], axis=2)
+    return np.hstack([*means, *highs, *lows])
 
 
 @cache

@@ -52,7 +52,8 @@ def prick_row(block: Bytes, first: int, survey: Survey, fit: Fit, y_mm: float) -
     shift, zoom = survey.at_lines(first + np.arange(len(block), dtype=float))
     places = fit.places(y_mm + PRICK_MM * np.linspace(-0.5, 0.5, 5))
     pixels = np.rint(shift + zoom * places[:, None]).astype(int).clip(0, survey.width - 1)
-    return np.asarray(block[np.arange(len(block)), pixels].sum(axis=0, dtype=np.float32))
+    colours = block.reshape(-1, 3).take(np.arange(len(block)) * survey.width + pixels, axis=0)
+    return np.asarray(colours.sum(axis=0, dtype=np.float32))
 
 
 def arc_signal(dark: Bytes, bow_lines: Floats) -> Floats:

@@ -40,7 +40,7 @@ class LaneInk:
 
     @property
     def middle(self) -> int:
-        return self.ink.shape[1] // 2
+        return int(self.ink.shape[1]) // 2
 
     def at(self, column: int, cells: Ints) -> tuple[Ints, Ints]:
         """An index into the rasters, for (along, down) cells from the line at `column`."""

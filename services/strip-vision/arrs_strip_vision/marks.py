@@ -41,7 +41,7 @@ def find_matches(lane: LaneInk, shapes: Sequence[Shape]) -> list[tuple[Match, ..
     along, down = np.vstack(cells).T
     table = along * lane.ink.shape[1] + down + lane.middle, np.concatenate(shares)
     starts, reach = np.cumsum([0, *map(len, cells)]), int(np.abs(along).max())
-    sides = lane.ink[:, [lane.middle - ROOT_CELLS - 1, lane.middle + ROOT_CELLS + 1]].max(axis=1)
+    sides = np.maximum(lane.ink[:, lane.middle - ROOT_CELLS - 1], lane.ink[:, lane.middle + ROOT_CELLS + 1])
     tried = np.flatnonzero(widen(sides > ROOT_SHARE * lane.strength, reach))
     tried = tried[(tried >= reach + AROUND_CELLS) & (tried < len(sides) - reach - AROUND_CELLS)]
     taken, found = np.zeros(lane.ink.shape, np.uint8), []

@@ -55,7 +55,7 @@ def to_message(
             for doubt in doubts
         ],
         placements=[
-            _placement(piece, ground.moved(-roll.start_mm - start * CELL_MM))
+            placement(piece, ground.moved(-roll.start_mm - start * CELL_MM))
             for piece, ground in enumerate(roll.grounds)
         ],
         mm_per_km=profile.mm_per_km,
@@ -78,7 +78,7 @@ def _samples(motion: Motion, start: int, length_mm: float, period_s: float) -> s
     return samples
 
 
-def _placement(piece: int, ground: Ground) -> strip_pb2.Placement:
+def placement(piece: int, ground: Ground) -> strip_pb2.Placement:
     (top_column, top_row), (bottom_column, bottom_row) = ground.edges.transpose(1, 2, 0).round(1).tolist()
     return strip_pb2.Placement(
         piece=piece,

@@ -1,7 +1,7 @@
 """Steps 6 to 9 in turn: the speed pen and the time pen, each read again with what the other showed."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from arrs_strip_vision.bands import columns
 from arrs_strip_vision.bridge import bridge_by_clock, bridge_by_motion, standing
 from arrs_strip_vision.clock import ClockTrace, running_time, trace_clock
 from arrs_strip_vision.doubts import SPEED, Doubt
-from arrs_strip_vision.signals import Floats, Mask, runs, widen, without_short_runs
+from arrs_strip_vision.signals import Floats, Mask, fill, runs, widen, without_short_runs
 from arrs_strip_vision.speed import SpeedTrace, dips, trace_speed
 from arrs_strip_vision.stops import Standstill, find_stops, stuck
 
@@ -45,13 +45,20 @@ class Motion:
 
 def first_traces(bands: Sequence[Band], profile: StripProfile) -> Traces:
     """Each pen, before anything is known of stops or of where the record ends."""
-    speed = trace_speed(bands[0], profile.speed)
+    return _with_clock(trace_speed(bands[0], profile.speed), bands, profile)
+
+
+def _with_clock(speed: SpeedTrace, bands: Sequence[Band], profile: StripProfile) -> Traces:
     if not profile.time:
         return Traces(speed, None)
-    still = speed.down | (dips(speed.kmh) & (speed.kmh < NEARLY_STILL_KMH))
-    guess_kmh = speed.kmh if speed.seen.any() else np.full(len(still), profile.speed.full_scale_kmh / 2)
+    guess_kmh = fill(speed.kmh, speed.seen) if speed.seen.any() else profile.speed.full_scale_kmh / 2
     predicted_s = running_time(np.where(speed.down, 0, guess_kmh), profile)
-    return Traces(speed, trace_clock(bands[1], profile.time, predicted_s, speed.seen, still))
+    slow = speed.down | (_nearly_still(speed.kmh) & speed.seen)
+    return Traces(speed, trace_clock(bands[1], profile.time, predicted_s, speed.seen, slow))
+
+
+def _nearly_still(kmh: Floats) -> Mask:
+    return dips(kmh) & (kmh < NEARLY_STILL_KMH)
 
 
 def read_motion(bands: Sequence[Band], traces: Traces, start: int, end: int, profile: StripProfile) -> Motion:
@@ -61,7 +68,7 @@ def read_motion(bands: Sequence[Band], traces: Traces, start: int, end: int, pro
     pinned = stuck(traces.speed, traces.clock, profile) & inside
     trusted = ~widen(pinned, 4)
     if pinned.any():
-        traces = _without(traces, trusted, bands, profile)
+        traces = _with_clock(traces.speed.only(trusted), bands, profile)
     stops = _within(find_stops(traces.speed, traces.clock, profile), traces, start, end, profile)
     still = standing(stops, len(inside))
     speed = trace_speed(bands[0], profile.speed, still)
@@ -77,33 +84,22 @@ def read_motion(bands: Sequence[Band], traces: Traces, start: int, end: int, pro
     if not profile.time:
         untimed = [timing.TimedStop(stop.first, stop.last) for stop in stops]
         return Motion(np.where(pinned, speed.kmh, kmh), None, untimed, found, [unseen])
-    clock = trace_clock(bands[1], profile.time, running_time(kmh, profile), seen, still)
-    clock = timing.without_strays(clock, running_time(kmh, profile), still | ~seen, inside, profile.time)
+    slow, predicted_s = still | _nearly_still(kmh), running_time(kmh, profile)
+    clock = trace_clock(bands[1], profile.time, predicted_s, seen, slow)
+    clock = timing.without_strays(clock, predicted_s, slow | ~seen, inside, profile.time)
     kmh = bridge_by_clock(kmh, seen, still, clock, profile.time, profile)
     predicted_s = running_time(kmh, profile)
-    found += doubts.disagreements(clock, predicted_s, kmh, still, profile.time)
-    found += doubts.unread_legs(clock, still, inside)
     clock_s = timing.settle(clock, predicted_s, still)
+    found += doubts.disagreements(clock_s, predicted_s, kmh, still | ~inside, profile.time)
+    found += doubts.unread_legs(clock, still, inside)
     timed = [timing.time_stop(stop, clock_s, predicted_s, clock, bands[1], inside, profile) for stop in stops]
     return Motion(kmh, clock_s, timed, found, [unseen & ~(still & clock.seen), ~clock.seen & inside & ~still])
-
-
-def _without(traces: Traces, trusted: Mask, bands: Sequence[Band], profile: StripProfile) -> Traces:
-    """The traces again, once a stuck speed pen no longer misleads the clock."""
-    speed = traces.speed
-    speed = replace(speed, seen=speed.seen & trusted, down=speed.down & trusted, foot=speed.foot & trusted)
-    if not profile.time:
-        return Traces(speed, None)
-    kmh = np.where(trusted, np.where(speed.down, 0, speed.kmh), profile.speed.full_scale_kmh / 2)
-    return Traces(
-        speed, trace_clock(bands[1], profile.time, running_time(kmh, profile), speed.seen, speed.down)
-    )
 
 
 def _within(
     stops: Sequence[Standstill], traces: Traces, start: int, end: int, profile: StripProfile
 ) -> list[Standstill]:
-    """The stops inside the record. Those at its ends are taken right up to them, and added if they were missed."""
+    """The stops inside the record. Those at its ends reach right up to them, and are added if missed."""
     reach = columns(AT_THE_END_MM)
     near = [stop for stop in stops if stop.last >= start - reach and stop.first <= end + reach]
     opening = [stop for stop in near if stop.first < start + reach]

@@ -42,8 +42,8 @@ def _follow(blank: Bytes, climb: Floats, drag: float, pins: Ints, moves: Ints, e
         least = cost[_cheapest(cost)] if column % 64 == 0 else np.float32(0)
         for row in range(rows):
             cost[row] += np.float32(blank[column, row]) - least
-        _sweep(cost, moves[column], blank[column], climb, drag, np.int64(1))
-        _sweep(cost, moves[column], blank[column], climb, drag, np.int64(-1))
+        for step in (1, -1):
+            _sweep(cost, moves[column], blank[column], climb, drag, step)
         if pins[column] >= 0:
             for row in range(rows):
                 if row != pins[column]:

@@ -10,7 +10,7 @@ from arrs.reasons.strip import StripReason
 from arrs.v1.strip_pb2 import StripReading
 from arrs_strip_vision.bands import Roll, unroll
 from arrs_strip_vision.doubts import EVERYTHING
-from arrs_strip_vision.identify import Fit, best_fits, cross_section
+from arrs_strip_vision.identify import Fit, Section, best_fits, cross_section
 from arrs_strip_vision.reading import read_roll
 from arrs_strip_vision.rectify import Survey, survey_scan
 from arrs_strip_vision.scan import Scan
@@ -18,6 +18,8 @@ from arrs_strip_vision.sheet import Sheet, take_sheet
 
 # With fewer lines along it than this, an image is no ruled paper.
 FEWEST_LINES = 3
+# A scan that is less than this many times as long as it is wide may have the ruling the short way.
+STUB_ASPECT = 4
 # Of two profiles with one ruling, the better leaves at most this share of the other's length in doubt.
 CLEARLY_BETTER = 0.5
 # A profile that is tried in vain costs a whole reading.
@@ -29,7 +31,7 @@ class StripReader:
         self._profiles = load_profiles(configuration.profiles)
 
     def read(self, pieces: Sequence[Path], *, strip_type: str | None = None) -> StripReading:
-        """`pieces` are in order of travel. `strip_type` forces a profile, however poorly the ruling matches."""
+        """`pieces` are in order of travel. `strip_type` forces a profile, however poorly it matches."""
         if strip_type and strip_type not in self._profiles:
             raise InputError(
                 f"No strip profile is named {strip_type}", f"Choose one of {', '.join(self._profiles)}"
@@ -43,20 +45,20 @@ def read_strip(
 ) -> StripReading:
     """Where the ruling fits several profiles, or both ways up, the ink decides."""
     attempts = (read_roll(roll, profile) for roll, profile in unrolled(pieces, profiles, forced=forced))
-    readings = sorted(filter(None, attempts), key=_misfit)
+    readings = sorted(filter(None, attempts), key=misfit)
     if not readings:
         raise InputError(
             f"{pieces[0].name} is a blank strip: no pen drew on it", "Scan the recorded part of the roll"
         )
     best, *others = readings
-    if others and _misfit(best) > CLEARLY_BETTER * _misfit(others[0]):
+    if others and misfit(best) > CLEARLY_BETTER * misfit(others[0]):
         best.doubts.add(to_mm=best.samples.mm[-1], reason=StripReason.TYPE_UNCLEAR, affects=EVERYTHING)
         best.doubts.sort(key=lambda doubt: doubt.from_mm)
     return best
 
 
-def _misfit(reading: StripReading) -> float:
-    """The share of a reading that is in doubt, with a floor below which readings are as good as each other."""
+def misfit(reading: StripReading) -> float:
+    """The share of a reading that is in doubt, with a floor below which none is better than another."""
     in_doubt_mm = sum(max(doubt.to_mm - doubt.from_mm, 5) for doubt in reading.doubts)
     return in_doubt_mm / reading.samples.mm[-1] + 0.01
 
@@ -91,22 +93,39 @@ def _next_sheet(path: Path, first: Fit, *, forced: bool) -> Sheet:
     return take_sheet(scan, survey, max(fits, key=lambda fit: fit.pixels_per_mm * first.pixels_per_mm))
 
 
-def _identified(
-    path: Path, profiles: Sequence[StripProfile], *, forced: bool
-) -> tuple[Scan, Survey, list[Fit]]:
-    scan = Scan(path)
-    survey = survey_scan(scan)
-    section = cross_section(survey)
+def ruled_paper(path: Path) -> tuple[Scan, Survey, Section]:
+    scan, survey, section = _surveyed(Scan(path))
+    if scan.length < STUB_ASPECT * scan.width:
+        stub = _surveyed(Scan(path, stub=True))
+        if stub[2].strengths.sum() > 2 * section.strengths.sum():
+            scan, survey, section = stub
     if len(section.lines) < FEWEST_LINES:
         raise InputError(
             f"{scan.name} is not a recording strip: it has no ruled lines along its length",
             "Check that it is the right file, and the printed side of the paper",
+        )
+    return scan, survey, section
+
+
+def _surveyed(scan: Scan) -> tuple[Scan, Survey, Section]:
+    survey = survey_scan(scan)
+    return scan, survey, cross_section(survey, scan.shrink)
+
+
+def _identified(
+    path: Path, profiles: Sequence[StripProfile], *, forced: bool
+) -> tuple[Scan, Survey, list[Fit]]:
+    scan, survey, section = ruled_paper(path)
+    if survey.bilevel:
+        raise InputError(
+            f"{scan.name} is black and white (bilevel), so a pen on a ruled line cannot be told from it",
+            "Scan it in colour, or in grey",
         )
     fits = best_fits(section, profiles, forced=forced)
     if not fits:
         known = f"the profile {profiles[0].name}" if len(profiles) == 1 else "any strip profile"
         raise InputError(
             f"The ruling in {scan.name} does not match {known}",
-            "If it is a strip, describe its paper with `arrs profile draft`, and pass that folder as --profiles",
+            "If it is a strip, describe its paper with `arrs profile draft`, and give that in --profiles",
         )
     return scan, survey, fits

@@ -12,21 +12,23 @@ from arrs.v1.strip_pb2 import StripReading
 from arrs_strip_vision import doubts
 from arrs_strip_vision.band import make_band, typical_strength
 from arrs_strip_vision.bands import Roll, columns
+from arrs_strip_vision.clock import ClockTrace
 from arrs_strip_vision.doubts import DISTANCE, EVENTS, EVERYTHING, Doubt
 from arrs_strip_vision.events import blots, find_marks
-from arrs_strip_vision.extent import find_extent
+from arrs_strip_vision.extent import find_extent, sharpen
 from arrs_strip_vision.lanes import LaneInk, follow_lane
 from arrs_strip_vision.message import to_message
 from arrs_strip_vision.motion import Motion, Traces, first_traces, read_motion
 from arrs_strip_vision.sheet import zones
-from arrs_strip_vision.signals import Mask, highest, runs
+from arrs_strip_vision.signals import Mask, highest, runs, without_short_gaps, without_short_runs
+from arrs_strip_vision.speed import SpeedTrace
 
 # The two ends of a join, or of a record that is cut off, are in doubt this far.
-EDGE_MM = 2
+EDGE_MM = 3
 # To show where the record starts or ends, a line has this share of the typical darkness.
 FIRM_SHARE = 0.28
 # With no darker ink than this (of 255) in the typical column, the paper is blank.
-FAINTEST_INK = 10
+FAINTEST_INK = 18
 
 
 def read_roll(roll: Roll, profile: StripProfile) -> StripReading | None:
@@ -38,9 +40,12 @@ def read_roll(roll: Roll, profile: StripProfile) -> StripReading | None:
     extent = _extent(roll, profile, traces, lanes, strength)
     if extent is None:
         return None
-    start, end = extent
+    start, end = sharpen(extent[0], 1, lanes), sharpen(extent[1], -1, lanes)
     motion = read_motion(bands, traces, start, end, profile)
     inside = np.abs(np.arange(len(motion.kmh)) - (start + end) / 2) <= (end - start) / 2
+    stands = bool(motion.stops) and (motion.stops[0].first <= start or motion.stops[-1].last >= end)
+    if lanes and not stands and max(lane.seen[inside].mean() for lane in lanes) < 0.5:
+        return None  # A streak or a flourish: a record has lanes, or a standstill at one end.
     found, marks = [*motion.doubts, *_paper_doubts(roll, motion, start, end, profile)], []
     found += _pen_doubts(roll, [*motion.unseen, *(~lane.seen & inside for lane in lanes)], profile)
     for ink, lane in zip(lanes, profile.lanes, strict=True):
@@ -66,7 +71,11 @@ def lane_inks(roll: Roll, profile: StripProfile, strength: float) -> list[LaneIn
 def _extent(
     roll: Roll, profile: StripProfile, traces: Traces, lanes: Sequence[LaneInk], strength: float
 ) -> tuple[int, int] | None:
-    lines = [traces.speed, *([traces.clock] if traces.clock else []), *lanes]
+    lines: list[SpeedTrace | ClockTrace | LaneInk] = [
+        traces.speed,
+        *([traces.clock] if traces.clock else []),
+        *lanes,
+    ]
     firm = max(FIRM_SHARE * strength, FAINTEST_INK)
     low_mm, high_mm = roll.grounds[0].span_mm[0], roll.grounds[-1].span_mm[1]
     on_paper = [
@@ -89,7 +98,8 @@ def _pen_doubts(roll: Roll, unseen: Sequence[Mask], profile: StripProfile) -> It
         for low_mm, high_mm in tears:
             first, last = roll.column(low_mm - zone.lead_mm.max()), roll.column(high_mm - zone.lead_mm.min())
             torn[max(first, 0) : max(last, 0)] = True
-        for first, last in runs(gaps):
+        dead = without_short_runs(without_short_gaps(gaps, columns(EDGE_MM)), columns(doubts.DEAD_MM))
+        for first, last in runs(gaps | dead):
             doubt = Doubt(first, last, rule.dry, (rule.affects,))
             if last - first > columns(doubts.DEAD_MM):
                 yield replace(doubt, reason=rule.dead)
@@ -102,9 +112,9 @@ def _pen_doubts(roll: Roll, unseen: Sequence[Mask], profile: StripProfile) -> It
 def _paper_doubts(roll: Roll, motion: Motion, start: int, end: int, profile: StripProfile) -> Iterator[Doubt]:
     edge = columns(EDGE_MM)
     if not motion.stops or motion.stops[0].first > start:
-        yield Doubt(start, start + edge, StripReason.STARTS_MID_RUN, (DISTANCE,))
+        yield Doubt(start, start + edge, StripReason.STARTS_MID_RUN, EVERYTHING)
     if not motion.stops or motion.stops[-1].last < end:
-        yield Doubt(end - edge, end, StripReason.ENDS_MID_RUN, (DISTANCE,))
+        yield Doubt(end - edge, end, StripReason.ENDS_MID_RUN, EVERYTHING)
     leads = np.concatenate([zone.lead_mm for zone in zones(profile)])
     for before, after in pairwise(roll.grounds):
         low_mm, high_mm = sorted((before.span_mm[1], after.span_mm[0]))

@@ -6,10 +6,11 @@ rest fades. Each slab is laid on one cross-section of the ruling, so neither edg
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import cast
+from typing import Any, cast
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from arrs_strip_vision.paths import cheapest_path
 from arrs_strip_vision.scan import Scan
@@ -18,17 +19,19 @@ from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, highest, smooth
 SLABS_PER_WIDTH = 52
 SLABS_PER_BLOCK = 64
 # Medians over the strip are taken on this many slabs.
-SAMPLE_SLABS = 240
+SAMPLE_SLABS = 160
 # A ruled line is narrower than this share of the scan's width (1.5 mm in 110).
 LINE_SHARE = 1 / 70
 # Lanes, traces and streaks of dust make fewer lines than this, so the next boldest is ruling.
 BOLD_LINES = 10
-# What never leaves its pixels is dust, unless the paper does not wander. This share of it is taken off at first.
-FIXED_SHARE = 0.7
+# What never leaves its pixels is dust, unless the paper does not wander. This share of it goes at first.
+FIXED_SHARE = 0.65
 # What a path pays for each pixel of wander, where a slab that matches nothing costs 255.
-WANDER_COST = 12
+WANDER_COST = 24
 # A slab shows paper if it matches the ruling at least this well, next to the typical slab.
 PAPER_MATCH = 0.35
+# Any scan in grey or colour has more than this share of its values among these.
+FEWEST_MID_TONES, MID_TONES = 0.001, slice(48, 208)
 # Paper shrinks evenly over this many slabs.
 ZOOM_SLABS = 20
 
@@ -45,6 +48,7 @@ class Survey:
     zoom: Floats
     """Each slab's pixels for one place."""
     on_paper: Mask
+    bilevel: bool
 
     @property
     def width(self) -> int:
@@ -62,7 +66,7 @@ class Survey:
         pixels = (
             self.shift[slabs, None].astype(np.float32) + self.zoom[slabs, None].astype(np.float32) * places
         )
-        rows = np.broadcast_to(np.arange(len(slabs), dtype=np.float32)[:, None], pixels.shape)
+        rows = np.arange(len(slabs), dtype=np.float32)[:, None].repeat(len(places), axis=1)
         source = image.astype(np.float32, copy=False)
         return cast(Floats, cv2.remap(source, pixels, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
 
@@ -89,14 +93,20 @@ class Survey:
 def survey_scan(scan: Scan) -> Survey:
     lines = round(scan.width / SLABS_PER_WIDTH)
     slabs = np.empty((scan.length // lines, scan.width, 3), np.uint8)
+    shades = np.zeros(256)
     for index, block in enumerate(scan.blocks(lines * SLABS_PER_BLOCK)):
+        shades += np.bincount(block[:: 8 * lines].ravel(), minlength=256)
         count, first = len(block) // lines, index * SLABS_PER_BLOCK
         sums = block[: count * lines].reshape(count, lines, scan.width, 3).sum(axis=1, dtype=np.uint16)
         slabs[first : first + count] = (sums + lines // 2) // lines
+    bilevel = bool(
+        shades[MID_TONES].sum() < FEWEST_MID_TONES * shades.sum() and shades[: MID_TONES.start].any()
+    )
     ridge = ridges(slabs)
     fixed = np.quantile(ridge[:: len(ridge) // 64 + 1], 0.1, axis=0)
     rough = _capped(ridge, FIXED_SHARE * fixed)
-    survey = Survey(slabs, lines, _wander(rough), np.ones(len(slabs)), np.ones(len(slabs), bool))
+    shift = np.interp(np.arange(len(slabs)), np.arange(0, len(slabs), 2), _wander(rough[::2]))
+    survey = Survey(slabs, lines, shift, np.ones(len(slabs)), np.ones(len(slabs), bool), bilevel)
     survey = _refine(survey, rough)
     sample = survey.sample[::4]
     section = np.median(survey.straight(ridge[sample], sample), axis=0)
@@ -121,7 +131,7 @@ def batches(count: int) -> Iterator[Ints]:
 
 
 def _capped(ridge: Bytes, streaks: Floats) -> Bytes:
-    """Without the streaks, and with bold lines made no stronger than the ruling, each about its own middle."""
+    """Without the streaks, and with bold lines hardly stronger than the ruling."""
     ridge = cast(
         Bytes, cv2.GaussianBlur(ridge - np.minimum(ridge, streaks.clip(0).astype(np.uint8)), (5, 1), 1)
     )
@@ -136,7 +146,7 @@ def _wander(ridge: Bytes) -> Floats:
     reach = ridge.shape[1] // 4
     size = cv2.getOptimalDFTSize(ridge.shape[1] + reach)
 
-    def spectra(rows: Bytes) -> Floats:
+    def spectra(rows: Bytes) -> NDArray[np.complexfloating[Any, Any]]:
         centred = rows - rows.mean(axis=1, keepdims=True, dtype=np.float32)
         return np.fft.rfft(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1), size)
 
@@ -148,7 +158,7 @@ def _wander(ridge: Bytes) -> Floats:
         match = np.fft.irfft(spectra(ridge[batch]) * typical, size)
         blank[batch] = 255 * (1 - np.hstack([match[:, -reach:], match[:, : reach + 1]]).clip(0, 1))
     path = cheapest_path(blank, np.zeros(blank.shape[1]), WANDER_COST)
-    return (path[:-1] + path[1:]) / 2 - reach
+    return np.asarray((path[:-1] + path[1:]) / 2 - reach)
 
 
 def _refine(survey: Survey, ridge: Bytes) -> Survey:

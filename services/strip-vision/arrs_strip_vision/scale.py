@@ -54,7 +54,7 @@ def lattice(signal: Floats, pitch_mm: float, lines_per_mm: float, size_mm: float
     slips = tuple((float(mm[step]), float(mm[step + 1])) for step in np.flatnonzero(slipped))
     found = (len(chain) - 2 * len(slips)) / (len(signal) / np.median(pitch))
     # Peaks that chance has lined up keep no steady pitch.
-    if found < FOUND_NEEDED or spread > MAX_STRETCH / 3:
+    if found < FOUND_NEEDED or spread > MAX_STRETCH / 2:
         return None
     return Scale(at[chain], mm, float(found), slips)
 

@@ -23,18 +23,20 @@ MAX_WIDTH_PIXELS = 2400
 class Scan:
     """`length` lines of `width` pixels. A line is a row of a tall image, or a column of a wide one."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, stub: bool = False) -> None:
+        """A `stub` is a piece shorter than the paper is wide."""
         self.name = path.name
         self._path = path
         image = open_image(path, sequential=True)
-        self.wide: bool = image.width > image.height
+        self.wide: bool = (image.width > image.height) != stub
         self.shrink: int = -(-min(image.width, image.height) // MAX_WIDTH_PIXELS)
         image = self._open(sequential=True)
-        self.width: int = min(image.width, image.height)
-        self.length: int = max(image.width, image.height)
-        if self.width < MIN_WIDTH_PIXELS:
+        self.width: int = image.height if self.wide else image.width
+        self.length: int = image.width if self.wide else image.height
+        if min(self.width, self.length) < MIN_WIDTH_PIXELS:
             raise InputError(
-                f"{self.name} is only {self.width} pixels across", "Scan the strip at 150 to 300 dpi"
+                f"{self.name} is only {min(self.width, self.length)} pixels across",
+                "Scan the strip at 150 to 300 dpi",
             )
         # A wide image has no complete line until its last row, unless it is stored in tiles.
         self._streams = self.width * self.length > MAX_HELD_PIXELS and (

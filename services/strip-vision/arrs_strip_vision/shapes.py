@@ -1,13 +1,13 @@
-"""A kind of mark, as one pen would draw it on the raster. Places are (along, down) in cells from its start."""
+"""A kind of mark, as one pen would draw it. Places are (along, down) in cells from its start."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
 from arrs.profiles import Lane
 from arrs_strip_vision.ink import CELL_MM
-from arrs_strip_vision.signals import Floats, Ints
+from arrs_strip_vision.signals import Floats, Ints, Mask
 
 # A mark is drawn at about 12 % more or less than its size.
 SIZES = (0.87, 0.935, 1.0, 1.065, 1.13)
@@ -24,84 +24,118 @@ class Regions:
     cells: Ints
     shares: Floats
     """Of the line's darkness, what a clean mark leaves in each."""
+    own: Mask
+    """Whether a cell is of the shape's body."""
     starts: Ints
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Every cell in and around a polyline, from the nearest on. It does not depend on the pen."""
+
+    cells: Ints
+    distance: Floats
+    after: Mask
+    """Whether a cell lies after the nearest point of the polyline."""
+    at_tip: Mask
+    """Whether that point is a corner."""
+    beside: Mask
+    height: Floats
+    """As a share of the polyline's."""
 
 
 @dataclass(frozen=True, eq=False)
 class Shape:
     kind: str
-    corners: Floats
+    outline: Outline
     stroke: Floats
     """The share of the pen's darkness at 0, 1, 2... cells from the middle of a stroke."""
-    reach: int
-    """The rows of the raster on each side of the line."""
 
     @cached_property
     def body(self) -> tuple[Ints, Floats, int]:
         """The cells that it darkens clear of the line, from the middle of the stroke outwards; by how much;
         and how many of them are that middle."""
-        low, high = self.corners.min(axis=0).astype(int) - 4, self.corners.max(axis=0).astype(int) + 5
-        cells = np.mgrid[low[0] : high[0], low[1] : high[1]].reshape(2, -1).T
-        cells = cells[self._darkness(np.abs(cells[:, 1])) < 2.5 * FRINGE]
-        distance = self._offsets(cells)[0]
-        order = np.argsort(distance, kind="stable")[: (self._darkness(distance) > FRINGE).sum()]
-        return cells[order], self._darkness(distance[order]), int((distance <= 0.55).sum())
+        near = slice(np.searchsorted(self.outline.distance, len(self.stroke)))
+        cells, distance = self.outline.cells[near], self.outline.distance[near]
+        shares = self._darkness(distance)
+        kept = (shares > FRINGE) & (self._darkness(np.abs(cells[:, 1])) < 2.5 * FRINGE)
+        return cells[kept], shares[kept], int((distance[kept] <= 0.55).sum())
 
     @cached_property
     def regions(self) -> Regions:
-        first, last = int(self.corners[:, 0].min()), int(self.corners[:, 0].max())
-        cells = np.mgrid[first - AROUND_CELLS : last + AROUND_CELLS + 1, -self.reach : self.reach + 1]
-        cells = cells.reshape(2, -1).T
-        along, down = cells.T
-        distance, side = self._offsets(cells)
-        outside = distance - np.interp(-0.5, -self.stroke, np.arange(len(self.stroke)))
-        line = self._darkness(np.abs(down))
-        clear, height = line < 2.5 * FRINGE, np.abs(down) / np.abs(self.corners[:, 1]).max()
-        tips = self.corners[np.abs(self.corners[:, 1]) > ROOT_CELLS]
-        to_tip = np.hypot(along[:, None] - tips[:, 0], down[:, None] - tips[:, 1]).min(axis=1)
-        at_tip = to_tip < distance + 1
-        spine = clear & (distance <= 0.55)
-        root = np.abs(down[spine]).min() + 1
+        outline = self.outline
+        along, down = outline.cells[:, 0], np.abs(outline.cells[:, 1])
+        outside, line = (
+            outline.distance - half_width(self.stroke),
+            self._darkness(np.arange(down.max() + 1))[down],
+        )
+        clear = line < 2.5 * FRINGE
+        spine = clear & (outline.distance <= 0.55)
+        root = down[clear].min() + 1
         near, far = clear & (outside > 0.5) & (outside < 2.5), clear & (outside >= 2.5) & (outside < 5)
-        beside, sparse = (along > first - 5) & (along < last + 5), (along % 2 == 0) & (down % 2 == 0)
+        sparse = (along | down) & 1 == 0
         masks = [
-            spine & (np.abs(down) <= root),
-            spine & (height < 0.65),
-            spine & (height >= 0.65),
-            *(ring & ~at_tip & (side == way) for ring in (near, far) for way in (True, False)),
-            near & at_tip,
-            far & at_tip,
-            clear & beside & (outside >= 2.5) & (np.abs(down) <= root + 3),
-            beside & (down == 0),
+            spine & (down <= root),
+            spine & (outline.height < 0.65),
+            spine & (outline.height >= 0.65),
+            *(
+                ring & ~outline.at_tip & side
+                for ring in (near, far)
+                for side in (outline.after, ~outline.after)
+            ),
+            near & outline.at_tip,
+            far & outline.at_tip,
+            clear & outline.beside & (outside >= 2.5) & (down <= root + 3),
+            outline.beside & (down == 0),
             sparse & clear & (outside >= 5) & (outside < 10),
             sparse & clear & (outside >= 10),
-            sparse & (np.abs(down) > self.reach - 5),
+            sparse & (down > down.max() - 5),
         ]
         # A region that this shape lacks is stood in for by the cell furthest from it.
-        members = [np.flatnonzero(mask) if mask.any() else distance.argmax(keepdims=True) for mask in masks]
+        members = [np.flatnonzero(mask) if mask.any() else [-1] for mask in masks]
         at = np.concatenate(members)
-        shares = np.maximum(self._darkness(distance[at]), line[at])
-        return Regions(cells[at], shares, np.cumsum([0, *map(len, members[:-1])]))
+        own = self._darkness(outline.distance[at])
+        starts = np.cumsum([0, *map(len, members[:-1])])
+        return Regions(outline.cells[at], np.maximum(own, line[at]), (own > FRINGE) & clear[at], starts)
 
     def _darkness(self, distance: Floats | Ints) -> Floats:
         return np.interp(distance, np.arange(len(self.stroke)), self.stroke)
 
-    def _offsets(self, cells: Ints) -> tuple[Floats, Floats]:
-        """Each cell's distance to the polyline, and whether it lies after the nearest point of it."""
-        sides = np.diff(self.corners, axis=0)[:, :, None]
-        along, down = cells[:, 0] - self.corners[:-1, :1], cells[:, 1] - self.corners[:-1, 1:]
-        part = ((along * sides[:, 0] + down * sides[:, 1]) / ((sides**2).sum(axis=1) + 1e-9)).clip(0, 1)
-        along, down = along - part * sides[:, 0], down - part * sides[:, 1]
-        squares = along**2 + down**2
-        nearest = squares.argmin(axis=0), np.arange(len(cells))
-        return np.sqrt(squares[nearest]), along[nearest] > 0
+
+def half_width(stroke: Floats) -> float:
+    """In cells, to where a stroke is half dark."""
+    return float(np.interp(-0.5, -stroke, np.arange(len(stroke))))
 
 
 def shapes_of(lane: Lane, stroke: Floats, reach: int) -> list[Shape]:
+    """`reach` is the number of rows on each side of the line."""
     shapes = []
     for kind, polyline in lane.marks.items():
         wide = np.ptp([along for along, _ in polyline]) > 1
         for height in SIZES:
             for width in SIZES[::2] if wide else (height,):
-                shapes.append(Shape(kind, np.array(polyline) * (width, height) / CELL_MM, stroke, reach))
+                shapes.append(Shape(kind, _outline(polyline, width, height, reach), stroke))
     return shapes
+
+
+@lru_cache(maxsize=512)
+def _outline(polyline: tuple[tuple[float, float], ...], width: float, height: float, reach: int) -> Outline:
+    corners = np.array(polyline) * (width, height) / CELL_MM
+    first, last = int(corners[:, 0].min()), int(corners[:, 0].max())
+    cells = np.mgrid[first - AROUND_CELLS : last + AROUND_CELLS + 1, -reach : reach + 1].reshape(2, -1)
+    sides, offsets = np.diff(corners, axis=0)[:, :, None], cells - corners[:-1, :, None]
+    part = ((offsets * sides).sum(axis=1) / ((sides**2).sum(axis=1) + 1e-9)).clip(0, 1)
+    offsets -= part[:, None] * sides
+    squares = (offsets**2).sum(axis=1)
+    distance, after = (
+        np.sqrt(squares.min(axis=0)),
+        offsets[squares.argmin(axis=0), 0, np.arange(len(part.T))] > 0,
+    )
+    tips = corners[np.abs(corners[:, 1]) > ROOT_CELLS, :, None]
+    at_tip = np.sqrt(((cells - tips) ** 2).sum(axis=1).min(axis=0)) < distance + 1
+    beside, heights = (
+        (cells[0] > first - 5) & (cells[0] < last + 5),
+        np.abs(cells[1]) / np.abs(corners[:, 1]).max(),
+    )
+    order = np.argsort(distance, kind="stable")
+    return Outline(*(values[order] for values in (cells.T, distance, after, at_tip, beside, heights)))

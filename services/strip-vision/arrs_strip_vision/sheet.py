@@ -1,6 +1,7 @@
 """One scan, through steps 3 and 4: each pen's band of ink, and where every line lies on the paper."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -62,17 +63,18 @@ def _lane_zone(lane: Lane) -> Zone:
 def take_sheet(scan: Scan, survey: Survey, fit: Fit) -> Sheet:
     profile, palette = fit.profile, learn_palette(survey, fit)
     arc_y_mm = profile.speed.y_mm((np.arange(ARC_ROWS) + 0.5) / ARC_ROWS)
-    rows = [
-        np.rint(y_mm / CELL_MM).astype(int) for y_mm in (*(zone.y_mm for zone in zones(profile)), arc_y_mm)
-    ]
-    pens = len(profile.ruled_pens) + len(profile.lanes)
-    planes = [np.empty((scan.length, len(these)), np.uint8) for these in rows]
+    pens, lanes = len(profile.ruled_pens) + len(profile.lanes), len(profile.lanes)
+    heights_mm = [*(zone.y_mm for zone in zones(profile)[:pens]), arc_y_mm]
+    rows = np.rint(np.concatenate(heights_mm) / CELL_MM).astype(int).clip(0, len(palette.places) - 1)
+    parts = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, heights_mm)]))]
+    parts = parts[:pens] + parts[pens - lanes :]
+    planes = [np.empty((scan.length, part.stop - part.start), np.uint8) for part in parts]
     pricks, first = np.zeros((scan.length, 3), np.float32), 0
     for block in scan.blocks(survey.slab_lines * SLABS_PER_BLOCK):
         lines = slice(first, first + len(block))
-        dark, ink = separate(block, first, survey, palette)
+        dark, ink = separate(block, first, survey, palette, rows)
         for index, plane in enumerate(planes):
-            np.take(ink if index < pens else dark, rows[index], axis=1, mode="clip", out=plane[lines])
+            plane[lines] = (ink if index < pens else dark)[:, parts[index]]
         if profile.pricks:
             pricks[lines] = prick_row(block, first, survey, fit, profile.pricks.y_mm)
         first += len(block)

@@ -23,8 +23,13 @@ def compiled(function: Function) -> Function:
 
 def runs(mask: Mask) -> list[tuple[int, int]]:
     """The start and the end (exclusive) of each run of True."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).tolist()
+    edges = _edges(mask).tolist()
     return list(zip(edges[::2], edges[1::2], strict=True))
+
+
+def _edges(mask: Mask) -> Ints:
+    padded = np.concatenate(([False], mask, [False]))
+    return np.flatnonzero(padded[1:] != padded[:-1])
 
 
 def widen(mask: Mask, reach: int) -> Mask:
@@ -34,10 +39,8 @@ def widen(mask: Mask, reach: int) -> Mask:
 
 def without_short_runs(mask: Mask, length: int) -> Mask:
     """Drops each run of True shorter than `length`."""
-    edges = np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
-    steps = np.zeros(len(mask) + 1, np.int8)
-    steps[edges[edges[:, 1] - edges[:, 0] >= length]] = 1, -1
-    return np.cumsum(steps[:-1]) > 0
+    lengths = np.diff(np.concatenate(([0], _edges(mask), [len(mask)])))
+    return np.repeat((np.arange(len(lengths)) % 2 == 1) & (lengths >= length), lengths)
 
 
 def without_short_gaps(mask: Mask, length: int) -> Mask:
@@ -47,17 +50,19 @@ def without_short_gaps(mask: Mask, length: int) -> Mask:
 
 def highest(values: NDArray[Any], reach: int) -> NDArray[Any]:
     """The maximum within `reach` samples."""
-    return cv2.dilate(values[None], np.ones((1, 2 * reach + 1), np.uint8))[0]
+    return np.asarray(cv2.dilate(values[None], np.ones((1, 2 * reach + 1), np.uint8))[0])
 
 
 def lowest(values: NDArray[Any], reach: int) -> NDArray[Any]:
     """The minimum within `reach` samples."""
-    return cv2.erode(values[None], np.ones((1, 2 * reach + 1), np.uint8))[0]
+    return np.asarray(cv2.erode(values[None], np.ones((1, 2 * reach + 1), np.uint8))[0])
 
 
 def blur(values: NDArray[Any], sigma: float) -> Floats:
-    kernel = cv2.getGaussianKernel(2 * int(3 * sigma + 1) + 1, sigma)[:, 0]
-    return np.convolve(np.pad(values, len(kernel) // 2, mode="edge"), kernel, "valid")
+    size = 2 * int(3 * sigma + 1) + 1, 1
+    return cast(
+        Floats, cv2.GaussianBlur(values[None].astype(float), size, sigma, None, 0, cv2.BORDER_REPLICATE)[0]
+    )
 
 
 def fill(values: Floats, known: Mask) -> Floats:

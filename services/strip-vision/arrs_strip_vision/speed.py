@@ -1,6 +1,6 @@
 """Step 6. Follows the speed pen: the best path in coarse cells, then the middle of its stroke."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -54,6 +54,9 @@ class SpeedTrace:
     """The line goes down to zero here, if only as one stroke, down and up again."""
     foot: Mask
     """A stroke rises from zero here, whether or not the path took it."""
+
+    def only(self, trusted: Mask) -> "SpeedTrace":
+        return replace(self, seen=self.seen & trusted, down=self.down & trusted, foot=self.foot & trusted)
 
 
 def trace_speed(band: Band, pen: SpeedPen, still: Mask | None = None) -> SpeedTrace:

@@ -64,7 +64,7 @@ def find_stops(speed: SpeedTrace, clock: ClockTrace | None, profile: StripProfil
         if clock and profile.time:
             creeping = without_short_gaps(_creeping(clock, profile.time, profile, 0.6), reach)
             down |= without_short_runs(creeping, 2 * reach) & blind
-            blind &= creeping | ~clock.seen
+            blind &= creeping | ~clock.seen | ~without_short_runs(blind, columns(STUCK_MM))
         down |= _between(down, widen(blind, 2))
     stops = [_standstill(*run, profile) for run in runs(without_short_gaps(down, 3))]
     if clock and profile.time:

@@ -1,0 +1,43 @@
+"""Reads simulated strips of random profiles, in random colours, for the scorer.
+
+python -m benchmarks.compare_strip_unseen OUT [STRIPS]
+
+It writes OUT/truth and OUT/read. The reader was developed on other seeds.
+"""
+
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import cv2
+
+from arrs.profiles import load_profiles
+from arrs_sim.damage import GRADES, random_damage
+from arrs_sim.plan import random_plan
+from arrs_sim.profiles import random_profile
+from arrs_sim.run import simulate
+from arrs_sim.strip import write_strip
+from arrs_sim.truth import truth
+from arrs_strip_vision.reader import read_strip
+from benchmarks.compare_plotdigitizer import save
+
+FIRST_SEED, KM = 1000, 170
+
+
+def main(out, count="24"):
+    cv2.setNumThreads(1)
+    seeds = range(FIRST_SEED, FIRST_SEED + int(count))
+    profiles = [*map(random_profile, seeds), *load_profiles().values()]
+    Path(out, "truth").mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory() as folder:
+        for seed, profile in zip(seeds, profiles, strict=False):
+            grade, path = list(GRADES)[seed % len(GRADES)], Path(folder, "strip.jpg")
+            run = simulate(random_plan(seed, KM), profile, seed=seed)
+            write_strip(path, run, random_damage(seed, grade, other_colours=True), seed=seed)
+            Path(out, "truth", f"k{seed}.json").write_text(json.dumps(truth(run, grade)))
+            save(read_strip([path], profiles), Path(out, "read", f"k{seed}"))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
