@@ -137,7 +137,7 @@ def long_strip(system, depot):
     system.start("review")
     url = f"http://127.0.0.1:{system.settings.base_port + 6}"
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-gpu"])
         page = browser.new_page(viewport={"width": 1366, "height": 700})
         page.set_default_timeout(120_000)
         page.goto(f"{url}/sign-in#{depot.key('Camille')}")

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from prometheus_client import REGISTRY
 
-from arrs.errors import InputError, StaleError
+from arrs.errors import InputError, StaleError, UnavailableError
 from arrs.evidence.outcomes import standing
 from arrs.v1.result_pb2 import STATE_CLOSED, STATE_DONE
 from arrs_export.manifest import verify
@@ -161,18 +161,21 @@ def test_swapped_cards_take_their_corrections_with_them_and_can_be_swapped_back(
     assert checker.refusal(one, "swap", other=one) == "swap"
 
 
-def test_a_swap_is_taken_back_if_the_other_cassette_changes_meanwhile(depot, app, checker, monkeypatch):
+@pytest.mark.parametrize(("fault", "told"), [(StaleError, "stale"), (UnavailableError, "unavailable")])
+def test_a_swap_that_is_cut_short_loses_no_card(depot, app, checker, monkeypatch, fault, told):
     one, other = depot.settled(*readings()), depot.settled(*readings())
     bus, submit = app.state.screen.bus, app.state.screen.bus.submit
 
-    def overtaken(archive, draft):
+    def failing(archive, draft):
         if draft.cassette_id == other:
-            raise StaleError("Changed", "Look again")
+            raise fault("No", "Try again")
         submit(archive, draft)
 
-    monkeypatch.setattr(bus, "submit", overtaken)
-    assert checker.ask(one, "swap", other=other).json()["refusal"] == "stale"
-    assert depot.archive.revision(one).cassette == depot.archive.revision(one, 1).cassette
+    monkeypatch.setattr(bus, "submit", failing)
+    assert checker.ask(one, "swap", other=other).json()["refusal"] == told
+    if fault is UnavailableError:  # Nothing could be written, so it is for the checker to undo.
+        checker.act(one, "undo")
+    assert depot.archive.revision(one, 3).cassette == depot.archive.revision(one, 1).cassette
 
 
 def test_a_validated_journey_stands_until_its_correction_is_validated(depot, checker):

@@ -32,7 +32,7 @@ def settings(system, monkeypatch):
 
 @cache
 def written(reference, seed):
-    rows = random_rows(load_reference(reference), 14, np.random.default_rng(seed))
+    rows = random_rows(load_reference(reference), 13, np.random.default_rng(seed))
     card = CardReading(engine={"text": f"{seed:06}"})
     for number, row in enumerate(rows, 1):
         card.rows.add(row=number, **{name: {"text": text} for name, text in row.items()})

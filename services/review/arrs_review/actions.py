@@ -63,7 +63,7 @@ class Desk:
     def undo(self) -> Revision:
         """Goes back one act, and further each time."""
         if other := swapped_with(self._base):
-            return self.swap_cards(other)
+            return self._unswap(other)
         if (earlier := undo_target(self._archive, self._base)) is None:
             raise RefusalError("nothing_to_undo")
         draft = self._draft(self._base, "undone")
@@ -87,13 +87,25 @@ class Desk:
         try:
             self._submit(second)
         except StaleError:
-            back = self._draft(mine, "undone")
-            back.number = first.number + 1
-            back.corrections.CopyFrom(mine.corrections)
             with suppress(StaleError):
-                self._submit(back)
+                self._take_card_back(first)
             raise
         return first
+
+    def _unswap(self, other_id: str) -> Revision:
+        theirs = self._archive.revision(other_id).cassette.cards
+        if theirs == self._base.cassette.cards:  # The swap was cut short half way.
+            return self._take_card_back(self._base)
+        if theirs != self._archive.revision(self._base.cassette_id, self._base.number - 1).cassette.cards:
+            raise RefusalError("nothing_to_undo")
+        return self.swap_cards(other_id)
+
+    def _take_card_back(self, swapped: Revision) -> Revision:
+        before = self._archive.revision(swapped.cassette_id, swapped.number - 1)
+        draft = self._draft(swapped, "undone")
+        draft.cassette.CopyFrom(before.cassette)
+        draft.corrections.CopyFrom(before.corrections)
+        return self._submit(draft)
 
     def _with_card_of(self, base: Revision, donor: Revision) -> Revision:
         with scratch() as folder:

@@ -91,9 +91,7 @@ def _summary(standing: Standing, result: Result) -> dict[str, Any]:
         "missions": [[mission.train, mission.origin, mission.destination] for mission in brief.missions],
         "findings": dict(Counter(brief.findings)),
         "items": brief.review_items,
-        "reason": ". ".join(filter(None, (result.reason, result.remedy)))
-        if standing.state == "failed"
-        else "",
+        "reason": f"{result.reason}. {result.remedy}" if standing.state == "failed" else "",
     }
 
 

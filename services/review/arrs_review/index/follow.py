@@ -1,6 +1,5 @@
 """Keeps the index in step with each centre's numbered results. Any number of replicas can do so at once."""
 
-from collections.abc import Sequence
 from itertools import islice
 
 from sqlalchemy import Connection, delete, func, insert, select, update
@@ -8,7 +7,7 @@ from sqlalchemy import Connection, delete, func, insert, select, update
 from arrs.errors import InputError, NotFoundError
 from arrs.evidence.archive import Archive
 from arrs.serving.logs import log
-from arrs.v1.result_pb2 import STATE_PURGED, Result
+from arrs.v1.result_pb2 import STATE_PURGED
 from arrs_review.index.database import Database
 from arrs_review.index.entries import Entry, entry_of
 from arrs_review.index.schema import cassettes, cursors, tallies, terms
@@ -28,8 +27,8 @@ def advance(database: Database, archive: Archive) -> bool:
         return True
     if not results:
         return False
-    latest = {result.cassette_id: result for result in results}
-    entries = {cassette_id: _read(archive, result) for cassette_id, result in latest.items()}
+    changed = dict.fromkeys(result.cassette_id for result in results)
+    entries = {cassette_id: _read(archive, cassette_id) for cassette_id in changed}
     with database.transaction() as connection:
         # Of replicas that read the same results, one moves the cursor. The others write nothing.
         mine = (cursors.c.centre == archive.centre) & (cursors.c.token == token)
@@ -56,21 +55,16 @@ def _cursor(database: Database, centre: str) -> int:
         return token or 0
 
 
-def _read(archive: Archive, result: Result) -> Entry | None:
+def _read(archive: Archive, cassette_id: str) -> Entry | None:
     """None for a cassette that is gone."""
-    history = _with(archive.history(result.cassette_id), result)
-    if any(earlier.state == STATE_PURGED for earlier in history):
+    history = archive.history(cassette_id)
+    if any(result.state == STATE_PURGED for result in history):
         return None
     try:
         return entry_of(archive, history)
     except NotFoundError as error:
-        log.error("not indexed", centre=archive.centre, cassette=result.cassette_id, reason=error.reason)
+        log.error("not indexed", centre=archive.centre, cassette=cassette_id, reason=error.reason)
         return None
-
-
-def _with(history: Sequence[Result], result: Result) -> list[Result]:
-    """A result is in the stream a moment before it is in its cassette's history."""
-    return list(history) if history and history[-1].token >= result.token else [*history, result]
 
 
 def _write(

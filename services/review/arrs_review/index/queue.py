@@ -43,12 +43,13 @@ class Queue:
     def take_next(self, person: Person, skipped: Collection[str] = ()) -> str | None:
         """The first cassette that nobody else has, now claimed for `person`."""
         wanted = self._waiting & _is_free_for(person) & cassettes.c.id.not_in(skipped)
-        found: str | None
         while True:
             with self._database.transaction() as connection:
                 found = connection.scalar(select(cassettes.c.id).where(wanted).order_by(*_ORDER).limit(1))
-            if found is None or self._claim(self._waiting & (cassettes.c.id == found), person):
-                return found
+            if found is None:
+                return None
+            if self._claim(self._waiting & (cassettes.c.id == found), person):
+                return str(found)
 
     def claim(self, cassette_id: str, person: Person) -> str:
         """Takes a cassette or keeps it longer. Returns the name of whoever else has it, or ""."""
