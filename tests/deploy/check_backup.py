@@ -18,7 +18,7 @@ MANUAL = (ROOT / "docs/operations.md").read_text()
 
 
 def run_from_the_manual(cluster, start, **variables):
-    (command,) = re.findall(rf"^    ({start}.*)$", MANUAL, re.MULTILINE)
+    (command,) = re.findall(rf"^ {{4,}}({start}.*)$", MANUAL, re.MULTILINE)
     remote = {"type": "s3", "provider": "Other", "endpoint": cluster.s3.env["AWS_ENDPOINT_URL"]}
     remote |= {name.removeprefix("AWS_"): key for name, key in cluster.s3.keys.items()}
     env = {f"RCLONE_CONFIG_STORE_{name.upper()}": value for name, value in remote.items()}

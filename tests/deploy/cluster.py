@@ -99,7 +99,7 @@ class S3(Daemon):
             *("-filer.localSocket=filer.sock", "-s3.localSocket=s3.sock"),
             *(f"-{name}={base + offset}" for offset, name in enumerate(ports)),
         ]
-        super().__init__(folder, command, env=self.keys | {"GOGC": "400"})
+        super().__init__(folder, command, env=self.keys | {"GOGC": "200"})
 
     def start(self):
         super().start()
@@ -111,13 +111,14 @@ class Postgres(Daemon):
         self.port = free_base_port()
         self.url = f"postgresql://arrs@127.0.0.1:{self.port}/postgres"
         folder.mkdir(exist_ok=True)
-        user = {"user": "nobody"} if os.geteuid() == 0 else {}  # It refuses to run as root.
+        # It refuses to run as root. Popen's `user` would fork, which gRPC's threads do not survive.
+        user = ["setpriv", "--reuid=nobody"] if os.geteuid() == 0 else []
         if user:
-            shutil.chown(folder, **user)
-        initdb = [find("initdb"), "--no-sync", "--auth=trust", "--username=arrs", "data"]
-        subprocess.run(initdb, cwd=folder, check=True, capture_output=True, **user)
-        command = [find("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
-        super().__init__(folder, command, **user)
+            shutil.chown(folder, "nobody")
+        initdb = [*user, find("initdb"), "--no-sync", "--auth=trust", "--username=arrs", "data"]
+        subprocess.run(initdb, cwd=folder, check=True, capture_output=True)
+        command = [*user, find("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", self.port, "-k", ""]
+        super().__init__(folder, command)
 
     def start(self):
         super().start()
