@@ -94,7 +94,7 @@ def disagreements(
     for first, last in runs(without_short_gaps(apart, columns(NEAR_MM)) & widen(apart, columns(NEAR_MM))):
         # A clock that stands loses all the time that the train takes.
         lost = blur(gained_s[first:last], columns(1)) < -STOPPED_SHARE * blur(steps_s[first:last], columns(1))
-        if lost.mean() > 0.3:
+        if lost.mean() > 0.3 and gained_s[first:last].sum() < -0.25 * steps_s[first:last].sum():
             yield Doubt(first, last, StripReason.CLOCK_STOPPED, (CLOCK,))
         else:
             yield Doubt(first, last, StripReason.PENS_DISAGREE, (SPEED, CLOCK))

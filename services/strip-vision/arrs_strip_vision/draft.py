@@ -15,7 +15,7 @@ from arrs_strip_vision.identify import Fit, Section
 from arrs_strip_vision.ink import CELL_MM
 from arrs_strip_vision.reader import ruled_paper
 from arrs_strip_vision.sheet import take_sheet
-from arrs_strip_vision.signals import Floats, running_median
+from arrs_strip_vision.signals import Floats, Mask, running_median
 
 Table = dict[str, Any]
 
@@ -55,7 +55,7 @@ def draft_profile(
 ) -> str:
     """As TOML. Zero speed is taken to be at the bottom, unless `turn`."""
     scan, survey, section = ruled_paper(path)
-    layout = _layout(section, scan.name)
+    layout = _layout(section, measure.printed_lines(survey, section), scan.name)
     width = layout.edges[1] - layout.edges[0]
 
     def fit(pixels_per_mm: float, **measured: Any) -> Fit:
@@ -73,6 +73,8 @@ def draft_profile(
     upside_down = _zero_is_on_top(unroll([take_sheet(scan, survey, first)], first.profile), first.profile)
     pixels_per_mm *= -1 if upside_down != turn else 1
     table = _table(layout, pixels_per_mm, scan.shrink)
+    if turn:
+        _swap_ends(table["speed"])
     _add_print(table, measure.take_print(scan, survey, fit(pixels_per_mm)), fit(pixels_per_mm))
     found = fit(pixels_per_mm, **table)
     _add_pens(table, unroll([take_sheet(scan, survey, found)], found.profile), found.profile)
@@ -88,18 +90,20 @@ def draft_profile(
     return f"# Drafted from {json.dumps(scan.name)}. See docs/profiles.md.\n{_toml(table, notes)}"
 
 
-def _layout(section: Section, name: str) -> _Layout:
+def _layout(section: Section, printed: Mask, name: str) -> _Layout:
     free = np.ones(len(section.lines), bool)
     bands: list[Floats] = []
-    while len(bands) < 2 and len(band := _even_run(section.lines[free])) >= 3:
+    while len(bands) < 2 and len(band := _even_run(section.lines[free & printed])) >= 3:
         bands.append(band)
         free &= (section.lines < band[0] - 1) | (section.lines > band[-1] + 1)
     if not bands:
         raise InputError(f"{name} has no evenly spaced ruling", "Scan a clean stretch of the printed side")
     bands.sort(key=lambda band: -np.ptp(band))
     ruled = np.concatenate(bands)
-    bold = free & (
-        section.strengths > LANE_BOLDNESS * np.median(section.strengths[np.isin(section.lines, ruled)])
+    bold = (
+        ~printed
+        & free
+        & (section.strengths > LANE_BOLDNESS * np.median(section.strengths[np.isin(section.lines, ruled)]))
     )
     first, last = measure.paper_edges(section, ruled.min(), ruled.max())
     edges = first or 0, last or len(section.edges) - 1
@@ -192,11 +196,8 @@ def _add_print(table: Table, printed: measure.Print, fit: Fit) -> None:
 def _add_pens(table: Table, roll: Roll, profile: StripProfile) -> None:
     """What only the ink shows: each pen's offset, and how the time pen moves."""
     pens = [table["time"]] * ("time" in table) + table["lanes"]
-    errors_mm = measure.offset_errors_mm(roll, profile)
-    for pen, error_mm in zip(pens, errors_mm, strict=True):
+    for pen, error_mm in zip(pens, measure.offset_errors_mm(roll, profile), strict=True):
         pen["offset_mm"] = round(error_mm or 0.0, 1)
-        if error_mm is None and any(errors_mm) and pen in table["lanes"]:
-            table["lanes"].remove(pen)
     if "time" not in table:
         return
     time, trace = table["time"], measure.follow_pens(roll, profile)[1][1]
@@ -205,7 +206,11 @@ def _add_pens(table: Table, roll: Roll, profile: StripProfile) -> None:
     if 0.25 < rising < 0.75:
         time |= {"shape": "triangle", "period_min": 2 * time["period_min"]}
     elif rising <= 0.25:
-        time["zero_mm"], time["full_mm"] = time["full_mm"], time["zero_mm"]
+        _swap_ends(time)
+
+
+def _swap_ends(pen: Table) -> None:
+    pen["zero_mm"], pen["full_mm"] = pen["full_mm"], pen["zero_mm"]
 
 
 def _toml(table: Table, notes: dict[str, str]) -> str:

@@ -5,7 +5,7 @@ where its shape does. A small network weighs how far a match departs from that. 
 profile, and `tools/train_mark_judge.py` fits it to simulated lanes.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -18,11 +18,14 @@ from arrs_strip_vision.bands import columns
 from arrs_strip_vision.lanes import LaneInk
 from arrs_strip_vision.marks import Match, find_matches
 from arrs_strip_vision.shapes import ROOT_CELLS, Regions, Shape, half_width, shapes_of
-from arrs_strip_vision.signals import Bytes, Floats, Ints, runs, without_short_runs
+from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, runs, without_short_runs
 
 JUDGE = Path(__file__).with_name("mark_judge.npz")
 # Between these odds, a person decides.
 UNSURE = 0.1, 0.85
+# The judge was fitted to this many marks of a kind for each false match. A lane with another ratio moves
+# the log odds, by no more than that.
+FITTED_RATIO, MOST_PRIOR = 0.55, 2
 # Something of another colour hides what is under it from this darkness on (of 255).
 OPAQUE = 110
 # A whole mark can hide under a blot this long.
@@ -42,14 +45,30 @@ def find_marks(ink: LaneInk, lane: Lane) -> list[Mark]:
     choices = candidates(ink, lane)
     if not choices:
         return []
-    odds, marks = iter(_judge(describe(ink, choices)).tolist()), []
+    matches = [match for choice in choices for match in choice]
+    logits = _judge(describe(ink, choices))
+    alone = iter(_chances(logits).tolist())
+    here = iter(_chances(logits + _priors([match.shape.kind for match in matches], logits > 0)).tolist())
+    marks = []
     for choice in choices:
-        chances = [next(odds) for _ in choice]
-        best, total = choice[int(np.argmax(chances))], sum(chances)
-        if total > UNSURE[0]:
-            sure = max(chances) / max(total, 1) > UNSURE[1]
-            marks.append(Mark(best.shape.kind, best.column, total > 0.5, sure))
+        chances, by_looks = [next(here) for _ in choice], [next(alone) for _ in choice]
+        best, real = int(np.argmax(chances)), sum(chances) > 0.5
+        # A mark is neither dismissed nor doubted just for being of a rare kind.
+        if max(sum(chances), sum(by_looks)) > UNSURE[0]:
+            sure = real and any(odds[best] / max(sum(odds), 1) > UNSURE[1] for odds in (chances, by_looks))
+            marks.append(Mark(choice[best].shape.kind, choice[best].column, real, sure))
     return marks
+
+
+def _priors(kinds: Sequence[str], real: Mask) -> Floats:
+    """For each match: how much commoner its kind is, next to false matches, than when the judge was fitted."""
+    counts = Counter(kind for kind, is_real in zip(kinds, real, strict=True) if is_real)
+    ratios = np.array([counts[kind] + 1 for kind in kinds]) / ((~real).sum() + 2)
+    return np.asarray(np.log(ratios / FITTED_RATIO).clip(-MOST_PRIOR, MOST_PRIOR))
+
+
+def _chances(logits: Floats) -> Floats:
+    return np.asarray(1 / (1 + np.exp(-logits.clip(-30, 30))))
 
 
 def blots(ink: LaneInk, lane: Lane) -> list[tuple[int, int]]:
@@ -104,8 +123,8 @@ def _layers() -> list[Floats]:
 
 
 def _judge(features: Floats) -> Floats:
-    """The chance that each is a mark. The last row of a layer's weights is its bias."""
+    """The log odds that each is a mark. The last row of a layer's weights is its bias."""
     values = features
     for index, weights in enumerate(_layers()):
         values = np.einsum("mi,io->mo", values.clip(0) if index else values, weights[:-1]) + weights[-1]
-    return np.asarray(1 / (1 + np.exp(-values[:, 0].clip(-30, 30))))
+    return values[:, 0]

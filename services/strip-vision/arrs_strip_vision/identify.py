@@ -18,6 +18,8 @@ MOST_LINES = 160
 # How far a line may lie from its place in the profile, which a person measured with a ruler.
 LINE_TOLERANCE_MM = 0.45
 EDGE_TOLERANCE_MM = 1.5
+# An edge of the paper changes its brightness by this share, or more.
+EDGE_STEP = 0.07
 # The paper takes up between these shares of the scan's width. Over 1, its margins are cut off.
 PAPER_SHARE = 0.25, 1.5
 # A band matches with this share of its lines found, and no more than this share of unexplained ones.
@@ -26,7 +28,7 @@ STRAYS_ALLOWED = 0.45
 # A line with less than this share of the usual strength is finer ruling, and needs no explaining.
 BOLD = 0.65
 # Where the ruling does not match, its lines count for this little next to the ends of the bands.
-POOR_MATCH = 0.1
+POOR_MATCH = 0.05
 # Fits within this many lines of the best are told apart by reading the strip with each.
 TIE_LINES = 1.5
 
@@ -150,7 +152,7 @@ def _fit(section: Section, profile: StripProfile, origin: float, scale: float) -
     reach = int(EDGE_TOLERANCE_MM * abs(scale)) + 1
     ends = origin + scale * np.array([0, profile.width_mm])
     steps = np.interp(ends, np.arange(len(section.edges)), highest(section.edges, reach), left=0, right=0)
-    score += float(np.minimum(steps / 0.1, 1).sum())
+    score += float(np.minimum(steps / EDGE_STEP, 1).sum()) * (1 if matches else 2)
     knots_mm, at = np.unique([mm for mm, _ in knots], return_index=True)
     knots_place = np.array([place for _, place in knots])[at]
     return Fit(profile, knots_mm, knots_place, score, found, matches)

@@ -21,6 +21,8 @@ BARE_SHARE = 0.2
 LACK_WEIGHT = 3.0
 # This share of a mark must be neither another's, nor under something of another colour.
 OWN_SHARE = 0.12
+# Up to this share of it may be another's.
+SHARED = 0.55
 
 
 @dataclass(frozen=True)
@@ -99,11 +101,12 @@ def _match(
             if count <= OWN_SHARE * spines[shape] or darkness < FAINTEST * count:
                 continue
             darkness /= count
-            gain = whole = 0.0
+            gain = whole = shared = 0.0
             for cell in range(starts[shape], starts[shape + 1]):
                 at, wanted = origin + steps[cell], darkness * shares[cell]
                 whole += wanted**2
+                shared += takens[at] * wanted**2
                 gain -= LACK_WEIGHT * max(wanted - darks[at] / line, 0.0) ** 2
                 if not (takens[at] or darks[at] > max(line, 2 * inks[at])):
                     gain += min(wanted, max(inks[at] / line, min(darks[at] / line, COLOURLESS))) ** 2
-            gains[index, shape] = gain if gain > OWN_SHARE * whole else 0
+            gains[index, shape] = gain * (gain > OWN_SHARE * whole and shared < SHARED * whole)

@@ -9,19 +9,17 @@ from arrs_strip_vision.band import Band, make_band
 from arrs_strip_vision.bands import Roll, columns
 from arrs_strip_vision.extent import line_of
 from arrs_strip_vision.ground import arc_signal, direction
-from arrs_strip_vision.identify import Fit, Section
+from arrs_strip_vision.identify import EDGE_STEP, Fit, Section
 from arrs_strip_vision.ink import CELL_MM, learn_palette, separate
 from arrs_strip_vision.reading import lane_inks, strength_of
-from arrs_strip_vision.rectify import SLABS_PER_BLOCK, Survey
+from arrs_strip_vision.rectify import SLABS_PER_BLOCK, Survey, ridges
 from arrs_strip_vision.scan import Scan
 from arrs_strip_vision.sheet import ARC_ROWS, zones
-from arrs_strip_vision.signals import Bytes, Floats, blur, peaks, running_median, runs
+from arrs_strip_vision.signals import Bytes, Floats, Mask, blur, peaks, running_median, runs
 from arrs_strip_vision.speed import SpeedTrace, trace_speed
 
 # The print is measured on the first lines of a scan, up to this many.
 MOST_LINES = 20_000
-# An edge of the paper changes its brightness by this share, or more.
-EDGE_STEP = 0.06
 # Arcs are tried with these bows: how far their ends are ahead of their middle.
 BOWS_MM = np.arange(-120, 121) / 20
 # A row of things is evenly spaced if it matches itself this well, one pitch further on.
@@ -47,6 +45,13 @@ def paper_edges(section: Section, first_place: float, last_place: float) -> tupl
         float(places[before.argmax()]) if before.any() else None,
         float(places[after.argmax()]) if after.any() else None,
     )
+
+
+def printed_lines(survey: Survey, section: Section) -> Mask:
+    """Which lines run on into the blank paper at both ends, as no pen's does."""
+    paper = np.flatnonzero(survey.on_paper)
+    ends = (survey.straight(ridges(survey.slabs[end]), end, section.lines) for end in (paper[:9], paper[-9:]))
+    return np.asarray(np.minimum(*(np.median(end, axis=0) for end in ends)) / 255 > 0.4 * section.strengths)
 
 
 def take_print(scan: Scan, survey: Survey, fit: Fit) -> Print:
@@ -106,7 +111,5 @@ def offset_errors_mm(roll: Roll, profile: StripProfile) -> list[float | None]:
             errors.append(None)
             continue
         start, end = (line[0][0] - long[0][0][0]) * CELL_MM, (line[-1][1] - long[0][-1][1]) * CELL_MM
-        error_mm = (start + end) / 2 if abs(start - end) < 1 else min(start, end, key=abs)
-        # A line that runs on at both ends is print or dust.
-        errors.append(None if start < -LINE_MM and end > LINE_MM else error_mm)
+        errors.append((start + end) / 2 if abs(start - end) < 1 else min(start, end, key=abs))
     return errors

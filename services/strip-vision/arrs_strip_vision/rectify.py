@@ -32,6 +32,8 @@ WANDER_COST = 24
 PAPER_MATCH = 0.35
 # Any scan in grey or colour has more than this share of its values among these.
 FEWEST_MID_TONES, MID_TONES = 0.001, slice(48, 208)
+# Paper and backing must differ by this much (of 255) for the end of the paper to show.
+BACKING_CONTRAST = 30
 # Paper shrinks evenly over this many slabs.
 ZOOM_SLABS = 20
 
@@ -79,10 +81,21 @@ class Survey:
         return cast(Floats, cv2.remap(source, places, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
 
     def paper_lines(self, length: int) -> tuple[int, int]:
-        """The first line that may show paper, and the end, in a scan of `length` lines."""
+        """The first line that shows paper, and the end, in a scan of `length` lines."""
         first, last = np.flatnonzero(self.on_paper)[[0, -1]]
-        end = length if last == len(self.slabs) - 1 else int((last + 1.25) * self.slab_lines)
-        return max(int((first - 0.25) * self.slab_lines), 0), end
+        start = (first + 0.5 - self._paper_past(first, -1)) * self.slab_lines
+        end = (last + 0.5 + self._paper_past(last, 1)) * self.slab_lines
+        return max(round(start), 0), length if last == len(self.slabs) - 1 else min(round(end), length)
+
+    def _paper_past(self, slab: int, way: int) -> float:
+        """How many slabs of paper lie past the middle of one, by their brightness if the backing shows."""
+        around = slab + way * np.arange(-2, 3)
+        if around.min() < 0 or around.max() >= len(self.slabs):
+            return 0.5
+        paper, *between, backing = np.median(self.slabs[around].mean(axis=2), axis=1)
+        if abs(paper - backing) < BACKING_CONTRAST:
+            return 0.5
+        return float(((np.array(between) - backing) / (paper - backing)).clip(0, 1).sum() - 1.5)
 
     def at_lines(self, lines: Floats) -> tuple[Floats, Floats]:
         """The shift and the zoom at lines of the scan."""

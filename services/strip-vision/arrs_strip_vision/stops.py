@@ -65,7 +65,7 @@ def find_stops(speed: SpeedTrace, clock: ClockTrace | None, profile: StripProfil
             creeping = without_short_gaps(_creeping(clock, profile.time, profile, 0.6), reach)
             down |= without_short_runs(creeping, 2 * reach) & blind
             blind &= creeping | ~clock.seen | ~without_short_runs(blind, columns(STUCK_MM))
-        down |= _between(down, widen(blind, 2))
+        down |= _between(down, widen(blind, 2) | (speed.kmh < CRAWL_KMH / 4))
     stops = [_standstill(*run, profile) for run in runs(without_short_gaps(down, 3))]
     if clock and profile.time:
         witness = _Witness(speed, clock, profile.time, profile, running_time(speed.kmh, profile))
