@@ -126,7 +126,7 @@ def sample_glyphs(writers: int, seed: int) -> dict[str, NDArray[np.generic]]:
 
 def _curve(stroke: str) -> Stroke:
     """The curve through a stroke's points, by four-point subdivision."""
-    points = np.array([[int(x), int(y)] for x, y in map(tuple, stroke.split())]) / 8 - 0.5
+    points: Stroke = np.array([divmod(int(xy), 10) for xy in stroke.split()], float) / 8 - 0.5
     for _ in range(3):
         around = np.vstack([2 * points[0] - points[1], points, 2 * points[-1] - points[-2]])
         middles = (9 * (around[1:-2] + around[2:-1]) - around[:-3] - around[3:]) / 16

@@ -20,9 +20,9 @@ DAYS = 36525
 MINUTES = 24 * 60
 # About one train in four is in no timetable, and a centre's list of engines misses visitors.
 LISTED_TRAINS, LISTED_ENGINES = 0.75, 0.9
-# The share of unlisted trains with no, one and two letters, and of those whose digits begin with a 0.
-TRAIN_LETTERS, TRAIN_LEADING_ZERO = (0.6, 0.2, 0.2), 0.02
-MIN_TRAIN_DIGITS = 3
+MAX_TRAIN_LETTERS, MIN_TRAIN_DIGITS = 2, 3
+# The share of unlisted trains whose digits begin with a 0.
+TRAIN_LEADING_ZERO = 0.02
 
 Fst = Any
 Arcs = list[dict[str, int]]
@@ -77,14 +77,14 @@ def _date() -> Fst:
 
 
 def _any_train(boxes: int) -> Fst:
-    lengths = range(MIN_TRAIN_DIGITS, boxes + 1)
+    """Each count of letters is as likely as the next, and then each count of digits that there is room for."""
     first = _chance(TRAIN_LEADING_ZERO) + "0" | _chance(1 - TRAIN_LEADING_ZERO) + _one_of(DIGITS[1:])
-    number = _chance(1 / len(lengths)) + first + _one_of(DIGITS) ** (lengths[0] - 1, lengths[-1] - 1)
-    letters = [
-        _chance(share) + _one_of(LETTERS) ** (n, n) if n else _chance(share)
-        for n, share in enumerate(TRAIN_LETTERS)
-    ]
-    return (pynini.union(*letters) + number).optimize()
+    forms = []
+    for letters in range(min(MAX_TRAIN_LETTERS, boxes - MIN_TRAIN_DIGITS) + 1):
+        lengths = range(MIN_TRAIN_DIGITS, boxes - letters + 1)
+        number = _chance(1 / len(lengths)) + first + _one_of(DIGITS) ** (lengths[0] - 1, lengths[-1] - 1)
+        forms.append(_one_of(LETTERS) ** letters + number if letters else number)
+    return _chance(1 / len(forms)) + pynini.union(*forms).optimize()
 
 
 def _aligned(text: Fst) -> Fst:

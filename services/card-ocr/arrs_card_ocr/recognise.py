@@ -9,7 +9,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 from numpy.typing import NDArray
 
-from arrs_card_ocr.alphabet import BLANK, INDEX, Condition
+from arrs_card_ocr.alphabet import BLANK, INDEX, LETTERS, Condition
 from arrs_card_ocr.hand import softmax
 from arrs_card_ocr.ink import MARGIN_X_PX, MARGIN_Y_PX
 from arrs_card_ocr.model import Floats, Network
@@ -23,6 +23,9 @@ MIN_CHARACTERS = 2
 LOST_SHARE = 0.25
 # A line through this share of a row's boxes cancels the row. A shorter one cancels who knows what.
 STRUCK_SHARE = 0.6
+# The network steps over every other pixel, so a box whose best character is less probable than this is
+# shown to it again, moved down and right by these pixels.
+SECOND_LOOK, SHIFTS_PX = 0.85, ((1, 0), (0, -1), (-1, 1))
 
 
 class Use(Enum):
@@ -71,12 +74,26 @@ def is_bare(fields: Sequence[CutField]) -> bool:
 def recognise(rows: Sequence[Sequence[CutField]], network: Network) -> list[Line]:
     """A line for each row of fields. The dense layers are much quicker on many rows at once."""
     boxes = [np.concatenate([field.boxes for field in row]) for row in rows]
-    embeddings = network.embed(network.features(np.concatenate(boxes)))
+    names = np.array([field.slot.name for row in rows for field in row for _ in field.boxes])
+    embeddings = _embed(np.concatenate(boxes), names, network)
     scores, conditions = network.scores(embeddings)
     ends = np.cumsum(list(map(len, boxes)))[:-1]
     return list(
         map(Line, rows, *(np.split(array, ends) for array in (embeddings, scores, softmax(conditions))))
     )
+
+
+def _embed(boxes: NDArray[np.uint8], names: NDArray[np.str_], network: Network) -> Floats:
+    """Looks again at doubtful boxes, and averages. Stations are not worth it: context settles them."""
+    embeddings = network.embed(network.features(boxes))
+    allowed = (names == "train")[:, None] | ~np.isin(list(INDEX), list(LETTERS))
+    best = softmax(np.where(allowed, network.scores(embeddings)[0], -np.inf)).max(axis=1)
+    again = np.flatnonzero((best < SECOND_LOOK) & ~np.isin(names, ("origin", "destination")))
+    if len(again):
+        views = np.concatenate([np.roll(boxes[again], shift, axis=(1, 2)) for shift in SHIFTS_PX])
+        others = network.embed(network.features(views)).reshape(len(SHIFTS_PX), len(again), -1)
+        embeddings[again] = (embeddings[again] + others.sum(axis=0)) / (1 + len(SHIFTS_PX))
+    return embeddings
 
 
 def _has_ink(boxes: NDArray[np.uint8]) -> NDArray[np.bool_]:

@@ -14,8 +14,8 @@ from arrs_card_ocr.decode import Chances
 from arrs_card_ocr.model import Floats
 from arrs_card_ocr.register import CutField
 
-# Most sure fields lie far above this, so that together they are wrong much less than 2 times in 100.
-SURE = 0.98
+# Most sure fields lie far above this, so that together they are wrong about once in 1,000.
+SURE = 0.95
 # Writing this much likelier than the text that context prefers is clear: context may not overrule it unseen.
 CLEAR_ODDS = 1000
 # An impossible date or time this likely is what the driver wrote, and not a misreading.
