@@ -61,7 +61,7 @@ def find_marks(ink: LaneInk, lane: Lane) -> list[Mark]:
 
 
 def _priors(kinds: Sequence[str], real: Mask) -> Floats:
-    """For each match: how much commoner its kind is, next to false matches, than when the judge was fitted."""
+    """For each match: how much commoner its kind is, next to false matches, than in the fitting."""
     counts = Counter(kind for kind, is_real in zip(kinds, real, strict=True) if is_real)
     ratios = np.array([counts[kind] + 1 for kind in kinds]) / ((~real).sum() + 2)
     return np.asarray(np.log(ratios / FITTED_RATIO).clip(-MOST_PRIOR, MOST_PRIOR))
@@ -92,12 +92,13 @@ def describe(ink: LaneInk, choices: Sequence[tuple[Match, ...]]) -> Floats:
     by_shape: dict[Shape, list[int]] = defaultdict(list)
     context: list[tuple[float, ...]] = []
     matches: list[int] = []
+    stroke = half_width(ink.stroke)
     for choice in choices:
         owners[ink.at(choice[0].column, choice[0].shape.body[0])] += 1
         for match in choice:
             by_shape[match.shape].append(len(matches))
             matches.append(match.column)
-            size = np.log(match.shape.body[2] / 20), ink.strength[match.column] / 128, half_width(ink.stroke)
+            size = np.log(match.shape.body[2] / 20), ink.strength[match.column] / 128, stroke
             context.append((*size, match.fit, match.gain / choice[0].gain, match is choice[0], len(choice)))
     at = np.array(matches)
     looks = np.vstack([_looks(ink, owners, shape.regions, at[rows]) for shape, rows in by_shape.items()])

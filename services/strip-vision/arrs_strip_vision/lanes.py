@@ -1,6 +1,7 @@
 """An event pen's line: where it is, how dark and how wide."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class LaneInk:
     stroke: Floats
     """The share of that darkness at 0, 1, 2... cells from the middle of a stroke."""
 
-    @property
+    @cached_property
     def middle(self) -> int:
         return int(self.ink.shape[1]) // 2
 

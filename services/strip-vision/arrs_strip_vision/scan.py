@@ -42,24 +42,33 @@ class Scan:
         self._streams = self.width * self.length > MAX_HELD_PIXELS and (
             not self.wide or "tile-width" in image.get_fields()
         )
-        self._held: Bytes | None = None
+        self._held: dict[int, list[Bytes]] = {}
 
     def blocks(self, lines: int) -> Iterator[Bytes]:
         """From the first line on, as (lines, width, RGB). The last block may be shorter."""
+        if self.width * self.length > MAX_HELD_PIXELS:
+            return self._decode(lines)
+        if lines not in self._held:
+            self._held = {lines: list(self._decode(lines))}
+        return iter(self._held[lines])
+
+    def _decode(self, lines: int) -> Iterator[Bytes]:
         with decoding(self._path):
-            region = pyvips.Region.new(self._open(sequential=not self.wide)) if self._streams else None
+            image = self._open(sequential=not (self._streams and self.wide))
+            whole = None if self._streams else image.numpy()
+            region = pyvips.Region.new(image)
             for start in range(0, self.length, lines):
                 count = min(lines, self.length - start)
-                box = (start, 0, count, self.width) if self.wide else (0, start, self.width, count)
-                block = self._fetch(region, *box)
+                left, top, width, height = (
+                    (start, 0, count, self.width) if self.wide else (0, start, self.width, count)
+                )
+                if whole is None:
+                    block = np.frombuffer(region.fetch(left, top, width, height), np.uint8).reshape(
+                        height, width, 3
+                    )
+                else:
+                    block = whole[top : top + height, left : left + width]
                 yield cast(Bytes, cv2.transpose(block)) if self.wide else block
-
-    def _fetch(self, region: pyvips.Region | None, left: int, top: int, width: int, height: int) -> Bytes:
-        if region is not None:
-            return np.frombuffer(region.fetch(left, top, width, height), np.uint8).reshape(height, width, 3)
-        if self._held is None:
-            self._held = self._open(sequential=True).numpy()
-        return self._held[top : top + height, left : left + width]
 
     def _open(self, *, sequential: bool) -> pyvips.Image:
         image = open_image(self._path, sequential=sequential)

@@ -79,10 +79,9 @@ def smooth(values: Floats, known: Mask, sigma: float) -> Floats:
 def running_median(values: NDArray[Any], window: int, quantile: float = 0.5) -> Floats:
     """Medians, or another quantile, of overlapping windows, joined by straight lines."""
     window = max(min(window, len(values)), 1)
-    hop = max(window // 4, 1)
-    medians = np.sort(
-        np.lib.stride_tricks.sliding_window_view(values, window)[::hop].astype(np.float32), axis=1
-    )[:, int(quantile * window)]
+    hop, step = max(window // 4, 1), window // 64 + 1
+    windows = np.lib.stride_tricks.sliding_window_view(values, window)[::hop, ::step].astype(np.float32)
+    medians = np.sort(windows, axis=1)[:, int(quantile * windows.shape[1])]
     return np.interp(np.arange(len(values)), np.arange(len(medians)) * hop + (window - 1) / 2, medians)
 
 
