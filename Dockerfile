@@ -1,5 +1,5 @@
 # One image for each list in deploy/requirements: docker build --build-arg SERVICE=fusion -t arrs-fusion .
-# BASE is any Debian with Python 3.11 and its venv module.
+# BASE is any Debian with Python 3.11, its venv module and libstdc++.
 ARG BASE=python:3.11-slim-bookworm
 
 FROM $BASE AS build

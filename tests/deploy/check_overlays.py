@@ -18,6 +18,7 @@ import yaml
 from arrs.broker.keys import LIST_SUBJECT
 from arrs.cassettes import open_folder
 from arrs.client import Client
+from arrs.profiles import load_profiles
 from arrs.settings import SERVICES
 from arrs.v1.services_pb2 import ListResultsResponse
 from arrs_review.access.sessions import csrf_token
@@ -101,7 +102,8 @@ class Centre:
 
     def submit(self, *, card=True):
         seed = next(self._seeds)
-        write_cassette(path := self.folder / f"k{seed}", seed=seed, short=True)
+        path, paper = self.folder / f"k{seed}", load_profiles()["flaman-130"]
+        write_cassette(path, seed=seed, short=True, profile=paper)
         for scan in () if card else path.glob("card*"):
             scan.unlink()
         folder = open_folder(path)
