@@ -1,5 +1,6 @@
 """Fusion's CPU time, and the time to load a national reference from its cache."""
 
+import gc
 import os
 import sys
 import tempfile
@@ -20,7 +21,7 @@ from arrs_sim.truth import card_reading, strip_reading
 from tests.fusion import damage
 
 FUSE_BAR_S, LOAD_BAR_S = 0.05, 1.0
-# A grid of lines, about the size of the French network: 6,360 places, half of them passenger stations.
+# A grid of lines, about the size of the French network: 6,000 places, half of them passenger stations.
 GRID, STOPS_BETWEEN, SPACING_KM = 16, 13, 5
 TRIPS, CALLS, SERVICES = 50_000, 12, 2_000
 CASSETTES, CASSETTE_KM = 16, 500
@@ -95,6 +96,8 @@ def cassettes(trigrammes):
 
 
 def timed(function, *arguments):
+    # What the step before left behind is not this one's cost.
+    gc.collect()
     start = time.process_time()
     return function(*arguments), time.process_time() - start
 

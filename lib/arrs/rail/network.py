@@ -80,9 +80,11 @@ class Network:
         self._along: dict[str, list[int]] = {}
         self._minutes: dict[int, float] = {}
         self._track = self._matrix(self._lay_track(reference.line_limits))
+        # No path goes through the hub of a station on one line, so none need lead into it.
+        dead_ends = {self._nodes[hub] for hub, lines in self._on_lines.items() if len(lines) == 1}
         # A guessed junction costs a minute more for each km of slack, so a known one is preferred.
-        ties = self._matrix({pair: CHANGE_MIN / 2 + slack_km for pair, slack_km in self._slacks_km.items()})
-        self._graph = (self._track + ties).tocsr()
+        ties = {pair: CHANGE_MIN / 2 + km for pair, km in self._slacks_km.items() if pair[1] not in dead_ends}
+        self._graph = (self._track + self._matrix(ties)).tocsr()
         self._tree = lru_cache(256)(self._quickest_tree)
         self.routes = lru_cache(4096)(self._routes)
 
@@ -133,7 +135,8 @@ class Network:
         (out_min, back), (in_min, onward) = self._tree(start), self._tree(end)
         near, far = self._track.coords
         total_min = out_min[near] + self._track.data + in_min[far]
-        edges = np.flatnonzero(total_min < out_min[end] + MAX_DETOUR * _detour_min(out_min[end]))
+        quickest_min = total_min.min(initial=np.inf)
+        edges = np.flatnonzero(total_min < quickest_min + MAX_DETOUR * _detour_min(quickest_min))
         edges = edges[(back[near[edges]] != far[edges]) & (onward[far[edges]] != near[edges])]
         _, distinct = np.unique(total_min[edges].round(6), return_index=True)
         for edge in edges[distinct[:MAX_ROUTES]].tolist():

@@ -141,7 +141,12 @@ def _dates(field: Field, before: list[date | None], own: date | None, after: lis
     previous, following = next(filter(None, reversed(before)), None), next(filter(None, after), None)
     steps = ((own, -1), (own, 1), (previous, 0), (previous, 1), (following, 0), (following, -1))
     share = _rest(choices) / 3
-    return _merged(choices, [(f"{day + timedelta(step):%d%m%y}", share) for day, step in steps if day])
+    return _merged(choices, [(_date_text(day, step), share) for day, step in steps if day])
+
+
+@lru_cache(4096)
+def _date_text(day: date, days_on: int) -> str:
+    return f"{day + timedelta(days_on):%d%m%y}"
 
 
 def _merged(choices: Choices, offers: list[tuple[str, float]]) -> Choices:

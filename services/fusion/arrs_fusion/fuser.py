@@ -82,7 +82,7 @@ class Fuser:
             return mission
         mission.sure, mission.reason = placed.reason is None, placed.reason or ""
         mission.departure, mission.arrival = iso(placed.best.departure_s), iso(placed.best.arrival_s)
-        mission.time_uncertain = placed.time_reason is not None or placed.off_strip
+        mission.time_uncertain = not placed.times_sure or placed.off_strip
         # Where the strip fits no station that was read, the call keeps what the card says.
         ends = {placed.best.first: row.origin.text, placed.best.last: row.destination.text}
         for station, stop in placed.calls:

@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import NamedTuple
 
-import numpy as np
-
 from arrs.rail import Reference
 from arrs.rail.network import EXACT_KM, Network, Piece, Route
 from arrs.v1.journey_pb2 import Place
-from arrs_fusion.arrays import Floats, running_sum
+from arrs_fusion.arrays import Floats
 from arrs_fusion.distances import WEARS, distance_weight, variance_km2
 from arrs_fusion.missions import Placed
 from arrs_fusion.stops import Stops
@@ -119,22 +117,20 @@ def _fit(route: Route, run_km: float, slack_km2: float, wear: Floats) -> float:
 
 def _lay(route: Route, from_km: float, to_km: float, wear: float) -> Way:
     """Guessed junctions take up what the route's length is out by. Without any, the whole route does."""
-    slacks_km = np.array(route.slacks_km)
-    guessed = slacks_km > EXACT_KM
-    scale = wear if guessed.any() else (to_km - from_km) / route.length_km
+    slacks_km = [slack_km if slack_km > EXACT_KM else 0 for slack_km in route.slacks_km]
+    variance = sum(slack_km**2 for slack_km in slacks_km)
+    scale = wear if variance else (to_km - from_km) / route.length_km
     error_km = to_km - from_km - scale * route.length_km
-    shifts_km = np.cumsum(
-        error_km * guessed * slacks_km**2 / max((guessed * slacks_km**2).sum(), EXACT_KM**2)
+    margins_km = [slack_km and VAGUE_ERRORS * slack_km + abs(error_km) for slack_km in slacks_km]
+    stretches, joints_km, km = [], [], from_km
+    for index, piece in enumerate(route.pieces):
+        km += error_km * slacks_km[index] ** 2 / variance if variance else 0
+        # A piece is exact if it is tied to either end of the leg with no guess between.
+        blur_km = min(sum(margins_km[: index + 1]), sum(margins_km[index + 1 :]))
+        stretches.append(Stretch(km, km + scale * piece.length_km, piece, blur_km))
+        joints_km.append(km)
+        km = stretches[-1].to_km
+    vague = (
+        (km, margin_km) for km, margin_km in zip([*joints_km, to_km], margins_km, strict=True) if margin_km
     )
-    joints_km = from_km + scale * running_sum([piece.length_km for piece in route.pieces])
-    margins_km = guessed * (VAGUE_ERRORS * slacks_km + abs(error_km))
-    # A piece is exact if it is tied to either end of the leg with no guess between.
-    blurs_km = np.minimum(np.cumsum(margins_km)[:-1], np.cumsum(margins_km[::-1])[-2::-1])
-    starts_km, ends_km = joints_km[:-1] + shifts_km[:-1], joints_km[1:] + shifts_km[:-1]
-    stretches = list(map(Stretch, starts_km.tolist(), ends_km.tolist(), route.pieces, blurs_km.tolist()))
-    vague = zip((joints_km + shifts_km)[guessed], margins_km[guessed], strict=True)
-    return Way(
-        route,
-        stretches,
-        [(max(km - margin_km, from_km), min(km + margin_km, to_km)) for km, margin_km in vague],
-    )
+    return Way(route, stretches, [(max(km - by_km, from_km), min(km + by_km, to_km)) for km, by_km in vague])

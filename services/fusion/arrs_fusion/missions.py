@@ -45,6 +45,11 @@ class Placed:
     """It starts or ends beyond the paper."""
 
     @property
+    def times_sure(self) -> bool:
+        """Other stops would have other times."""
+        return not (self.time_reason or self.place_reason)
+
+    @property
     def reason(self) -> JourneyReason | None:
         return (
             JourneyReason.OFF_STRIP
@@ -114,8 +119,9 @@ class Judge:
         """By distance alone, so that a wrong time cannot draw an end on to a shunting stop nearby."""
         if self.stops.open_end[[best.first, best.last]].any():
             return True
-        first = (best.first + np.array([0, -1, 1, 0, 0])).clip(0, best.last)
-        last = (best.last + np.array([0, 0, 0, -1, 1])).clip(0, len(self.stops.km) - 1)
+        first, last = np.full(5, best.first), np.full(5, best.last)
+        first[1:3] = max(best.first - 1, 0), best.first + 1
+        last[3:] = best.last - 1, min(best.last + 1, len(self.stops.km) - 1)
         errors = standard_errors(best.course, self.stops, first, last, self.wear)
         return bool(errors[0] <= min(MAX_STANDARD_ERRORS, errors.min() + TIE_STANDARD_ERRORS))
 

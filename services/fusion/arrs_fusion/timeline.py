@@ -81,9 +81,8 @@ def build_timeline(trace: Trace, stops: Stops, missions: Sequence[Placed]) -> Ti
     running = (edge % 2 == 0) & (edge > 0) & (edge < len(edges_mm))
     samples, edge = samples[running], edge[running]
     running_s = np.interp(edges_mm, trace.mm, trace.running_s)
-    share = (trace.running_s[samples] - running_s[edge - 1]) / (running_s[edge] - running_s[edge - 1]).clip(
-        1e-9
-    )
+    whole_s = np.maximum(running_s[edge] - running_s[edge - 1], 1e-9)
+    share = (trace.running_s[samples] - running_s[edge - 1]) / whole_s
     between_s = edges_s[edge - 1] + share.clip(0, 1) * (edges_s[edge] - edges_s[edge - 1])
     return Timeline(
         start_s,
@@ -96,7 +95,7 @@ def build_timeline(trace: Trace, stops: Stops, missions: Sequence[Placed]) -> Ti
 def _anchors(missions: Sequence[Placed], least_s: Floats) -> list[_Anchor]:
     """The missions' ends in order, less any unsure one that would turn time back."""
     ends = [
-        _Anchor(edge, moment_s, not (mission.time_reason or mission.place_reason))
+        _Anchor(edge, moment_s, mission.times_sure)
         for mission in missions
         for edge, moment_s in (
             (2 * mission.best.first + 1, mission.best.departure_s),

@@ -131,6 +131,7 @@ def _moments_s(day: date, hhmm: str, days_on: tuple[int, ...] = (0,)) -> tuple[f
     return tuple(sorted({wall.timestamp() for wall in walls}))
 
 
+@lru_cache(4096)
 def _clock_offsets_s(midnight_s: float) -> list[float]:
     """How far ahead of UTC the recorder's clock can be around that day."""
     moments = (local(midnight_s) + lapse for lapse in (-OLD_TIME_KEPT, timedelta(days=2)))
