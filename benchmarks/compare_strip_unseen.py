@@ -22,7 +22,7 @@ from arrs_sim.truth import truth
 from arrs_strip_vision.reader import read_strip
 from benchmarks.compare_plotdigitizer import save
 
-FIRST_SEED, KM = 1000, 170
+FIRST_SEED, KM = 2000, 170
 
 
 def main(out, count="24"):

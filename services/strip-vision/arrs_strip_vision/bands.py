@@ -47,7 +47,7 @@ def columns(length_mm: float) -> int:
 
 
 def unroll(sheets: Sequence[Sheet], profile: StripProfile) -> Roll:
-    """Takes the sheets' planes from them one by one, to keep the memory down."""
+    """Takes the sheets' planes from them one by one, the largest last, to keep the memory down."""
     laid = [sheets[0]]
     for sheet in sheets[1:]:
         laid.append(sheet.moved(_shift_mm(laid[-1], sheet, profile)))
@@ -55,11 +55,11 @@ def unroll(sheets: Sequence[Sheet], profile: StripProfile) -> Roll:
     leads = np.concatenate([zone.lead_mm for zone in zones(profile)])
     start_mm = grounds[0].span_mm[0] - leads.max() - SPARE_MM
     count = 2 * columns((grounds[-1].span_mm[1] - leads.min() + SPARE_MM - start_mm) / 2)
-    rasters = []
-    for zone in zones(profile):
-        rasters.append(np.zeros((count, len(zone.y_mm)), np.uint8))
+    rasters: list[Bytes] = []
+    for zone in reversed(zones(profile)):
+        rasters.insert(0, np.zeros((count, len(zone.y_mm)), np.uint8))
         for sheet in laid:
-            _straighten(sheet.planes.pop(0), sheet.ground, zone, start_mm, rasters[-1])
+            _straighten(sheet.planes.pop(), sheet, zone, start_mm, rasters[0])
     arcs_mm = np.concatenate([ground.arcs_mm for ground in grounds])
     for pen, raster in zip(profile.ruled_pens, rasters, strict=False):
         arcs = np.rint((arcs_mm - pen.offset_mm - start_mm) / CELL_MM).astype(int)
@@ -97,12 +97,14 @@ def _ranked(images: Bytes, quantile: float) -> Bytes:
     return np.asarray(images[rank])
 
 
-def _straighten(plane: Bytes, ground: Ground, zone: Zone, start_mm: float, raster: Bytes) -> None:
+def _straighten(plane: Bytes, sheet: Sheet, zone: Zone, start_mm: float, raster: Bytes) -> None:
     leads = np.rint(zone.lead_mm / CELL_MM * SUBCELLS).astype(int)
     x_mm = start_mm + np.arange(leads.min(), leads.max() + len(raster) * SUBCELLS) * (CELL_MM / SUBCELLS)
-    on_paper = slice(*np.searchsorted(x_mm, ground.span_mm))
+    on_paper = slice(*np.searchsorted(x_mm, sheet.ground.span_mm))
     lines = np.full(len(x_mm), -1.0)
-    lines[on_paper] = extrapolate(x_mm[on_paper], ground.x_mm, ground.lines)
+    lines[on_paper] = extrapolate(
+        x_mm[on_paper], sheet.ground.x_mm, (sheet.ground.lines + 0.5) * sheet.thinning - 0.5
+    )
     cells = (leads - leads.min()) * len(leads) + np.arange(len(leads))
     _resample(plane, lines, cells.astype(np.uint32), raster)
 
@@ -165,7 +167,7 @@ def _thumbnail(sheet: Sheet, profile: StripProfile, start_mm: float, length_mm: 
     parts = []
     for plane, zone in zip(sheet.planes, zones(profile)[: len(profile.ruled_pens)], strict=False):
         parts.append(np.zeros((columns(length_mm), len(zone.y_mm)), np.uint8))
-        _straighten(plane, sheet.ground, replace(zone, lead_mm=0 * zone.lead_mm), start_mm, parts[-1])
+        _straighten(plane, sheet, replace(zone, lead_mm=0 * zone.lead_mm), start_mm, parts[-1])
     small = cv2.resize(
         np.hstack(parts).astype(np.float32), None, fx=0.25, fy=0.25, interpolation=cv2.INTER_AREA
     )

@@ -54,20 +54,22 @@ class Scan:
 
     def _decode(self, lines: int) -> Iterator[Bytes]:
         with decoding(self._path):
-            image = self._open(sequential=not (self._streams and self.wide))
-            whole = None if self._streams else image.numpy()
-            region = pyvips.Region.new(image)
+            whole = None if self._streams else self._open(sequential=True).numpy()
+            region = None
             for start in range(0, self.length, lines):
                 count = min(lines, self.length - start)
                 left, top, width, height = (
                     (start, 0, count, self.width) if self.wide else (0, start, self.width, count)
                 )
-                if whole is None:
+                if whole is not None:
+                    block = whole[top : top + height, left : left + width]
+                else:
+                    # libvips would keep two whole rows of tiles, so a wide scan is opened again for each block.
+                    if region is None or self.wide:
+                        region = pyvips.Region.new(self._open(sequential=not self.wide))
                     block = np.frombuffer(region.fetch(left, top, width, height), np.uint8).reshape(
                         height, width, 3
                     )
-                else:
-                    block = whole[top : top + height, left : left + width]
                 yield cast(Bytes, cv2.transpose(block)) if self.wide else block
 
     def _open(self, *, sequential: bool) -> pyvips.Image:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from itertools import pairwise
 
+import cv2
 import numpy as np
 
 from arrs.profiles import Lane, Pen, StripProfile
@@ -20,6 +21,8 @@ BAND_MARGIN_MM = 1.0
 LANE_MARGIN_MM = 1.75
 # The cross arcs are sought in this many rows of the speed band.
 ARC_ROWS = 30
+# A scan at 300 dpi still has a line for each cell with this share of them, and 30 m of it fit in memory.
+THINNING = 0.75
 
 
 @dataclass(frozen=True)
@@ -34,12 +37,16 @@ class Zone:
 class Sheet:
     planes: list[Bytes]
     """(line, row) for each of `zones(profile)`."""
+    thinning: float
+    """A plane's lines for each of the scan's."""
     ground: Ground
     tears: list[Floats]
     """For each pen: (tear, its two ends) in the ground's `x`."""
 
     def moved(self, by_mm: float) -> "Sheet":
-        return Sheet(self.planes, self.ground.moved(by_mm), [tears + by_mm for tears in self.tears])
+        return Sheet(
+            self.planes, self.thinning, self.ground.moved(by_mm), [tears + by_mm for tears in self.tears]
+        )
 
 
 def zones(profile: StripProfile) -> list[Zone]:
@@ -68,22 +75,36 @@ def take_sheet(scan: Scan, survey: Survey, fit: Fit) -> Sheet:
     rows = np.rint(np.concatenate(heights_mm) / CELL_MM).astype(int).clip(0, len(palette.places) - 1)
     parts = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, heights_mm)]))]
     parts = parts[:pens] + parts[pens - lanes :]
-    planes = [np.empty((scan.length, part.stop - part.start), np.uint8) for part in parts]
+    arc_rows = parts.pop()
+    thinning = THINNING if abs(fit.pixels_per_mm) * THINNING * CELL_MM >= 1 else 1
+    planes = [np.empty((int(scan.length * thinning), part.stop - part.start), np.uint8) for part in parts]
+    crossing = np.empty((scan.length, ARC_ROWS), np.uint8)
     pricks, first = np.zeros((scan.length, 3), np.float32), 0
     for block in scan.blocks(survey.slab_lines * SLABS_PER_BLOCK):
         lines = slice(first, first + len(block))
         dark, ink = separate(block, first, survey, palette, rows)
+        crossing[lines] = dark[:, arc_rows]
         for index, plane in enumerate(planes):
-            plane[lines] = (ink if index < pens else dark)[:, parts[index]]
+            kept = plane[int(first * thinning) : int(lines.stop * thinning)]
+            kept[:] = _thinned((ink if index < pens else dark)[:, parts[index]], len(kept))
         if profile.pricks:
             pricks[lines] = prick_row(block, first, survey, fit, profile.pricks.y_mm)
         first += len(block)
     bow_mm = profile.speed.lead_mm(arc_y_mm) - profile.speed.offset_mm
-    arcs = arc_signal(planes.pop(), direction(scan, fit) * bow_mm * abs(fit.pixels_per_mm))
+    arcs = arc_signal(crossing, direction(scan, fit) * bow_mm * abs(fit.pixels_per_mm))
     ground = find_ground(scan, survey, fit, pricks, arcs)
     torn = torn_slabs(survey, fit, [zone.y_mm for zone in zones(profile)[:pens]])
     order = np.argsort(ground.lines)
     tears = (np.reshape(runs(slabs), (-1, 2)) * survey.slab_lines for slabs in torn)
     return Sheet(
-        planes, ground, [np.sort(extrapolate(at, ground.lines[order], ground.x_mm[order])) for at in tears]
+        planes,
+        thinning,
+        ground,
+        [np.sort(extrapolate(at, ground.lines[order], ground.x_mm[order])) for at in tears],
     )
+
+
+def _thinned(plane: Bytes, lines: int) -> Bytes:
+    if lines in (0, len(plane)):
+        return plane[:lines]
+    return np.asarray(cv2.resize(plane, (plane.shape[1], lines), interpolation=cv2.INTER_LINEAR), np.uint8)

@@ -18,12 +18,14 @@ from arrs_strip_vision.signals import (
     without_short_gaps,
     without_short_runs,
 )
-from arrs_strip_vision.speed import SpeedTrace
+from arrs_strip_vision.speed import SpeedTrace, dips
 
 # Within this of a stop, the strokes down and up run into each other and cannot be measured.
 BLURRED_MM = 0.5
 # No train brakes harder.
 HARDEST_M_S2 = 2.5
+# From below this share of the speed that allows, a stop can be one upright stroke, and show no dip.
+NARROW_SHARE = 0.7
 # A stop lasts 15 s or more. The clock gives that to about 10 s, so only a shorter halt than this is dropped.
 HALT_S = 5
 # To stop, wait and start again takes more than this.
@@ -57,7 +59,10 @@ def stuck(speed: SpeedTrace, clock: ClockTrace | None, profile: StripProfile) ->
 def find_stops(speed: SpeedTrace, clock: ClockTrace | None, profile: StripProfile) -> list[Standstill]:
     reach = columns(BLURRED_MM) + 1
     fastest_kmh = 3.6 * np.sqrt(2 * HARDEST_M_S2 * 1000 * reach * CELL_MM / profile.mm_per_km)
-    slow = lowest(np.where(speed.seen, speed.kmh, 0), reach) < fastest_kmh
+    least_kmh = lowest(np.where(speed.seen, speed.kmh, 0), reach)
+    slow = (least_kmh < NARROW_SHARE * fastest_kmh) | (
+        (least_kmh < fastest_kmh) & widen(dips(speed.kmh), reach)
+    )
     down = speed.down & slow
     if profile.creep_mm_per_hour:
         blind = ~speed.seen
