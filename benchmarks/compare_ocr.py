@@ -174,8 +174,8 @@ def main():
     report(
         "Network, corrected", samples, lambda _: corrected(cards, network_line, corrector, model.calibration)
     )
-    # The others are slow, so they get every seventh field, which takes in all kinds.
-    some, rapid = samples[::7], rapidocr()
+    # The others are slow, so they get every thirteenth field, which takes in all kinds.
+    some, rapid = samples[::13], rapidocr()
     rapid(some[:3])
     ours_ms, rapid_ms = report("Network", some, network_alone), report("RapidOCR", some, rapid)
     report("Tesseract", some, tesseract)

@@ -54,7 +54,7 @@ def main():
     parser.add_argument("glyphs", type=Path)
     parser.add_argument("reference", type=Path)
     parser.add_argument("--digits-from", default="swiss_numbers", help="the glyph file whose writers to take")
-    parser.add_argument("--cards", type=int, default=24, help="to learn from, and as many to measure on")
+    parser.add_argument("--cards", type=int, default=12, help="to learn from, and as many to measure on")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     files, reference = read_glyph_files(args.glyphs), load_reference(args.reference)

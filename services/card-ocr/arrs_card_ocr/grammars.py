@@ -77,7 +77,7 @@ def _date() -> Fst:
 
 
 def _any_train(boxes: int) -> Fst:
-    """Each count of letters is as likely as the next, and then each count of digits that there is room for."""
+    """Each count of letters is as likely as the next, and so is each count of digits that fits."""
     first = _chance(TRAIN_LEADING_ZERO) + "0" | _chance(1 - TRAIN_LEADING_ZERO) + _one_of(DIGITS[1:])
     forms = []
     for letters in range(min(MAX_TRAIN_LETTERS, boxes - MIN_TRAIN_DIGITS) + 1):

@@ -18,6 +18,11 @@ from arrs_card_ocr.register import CutField
 SURE = 0.95
 # Writing this much likelier than the text that context prefers is clear: context may not overrule it unseen.
 CLEAR_ODDS = 1000
+# A box must be clean with this probability. That catches 9 in 10 drawn corrections and blots.
+# Ornate capitals look overwritten more often, and the next row checks a station, so those need less.
+CLEAN, CLEAN_STATION = 0.7, 0.5
+# A box that looks this much more like a blank than like a faint character stays blank.
+BLANK_ODDS = 10
 # An impossible date or time this likely is what the driver wrote, and not a misreading.
 PLAIN = 0.8
 MAX_ALTERNATIVES, MIN_ALTERNATIVE = 5, 1e-5
@@ -34,8 +39,9 @@ UNGRAMMATICAL = {
 
 
 def judge(cut: CutField, conditions: Floats, boxes: Boxes, chances: Chances) -> Field:
-    text, reason = _read(boxes, chances, (HEADER_KINDS | ROW_KINDS)[cut.slot.name])
-    reason = _damage(cut, conditions) or reason
+    kind = (HEADER_KINDS | ROW_KINDS)[cut.slot.name]
+    text, reason = _read(boxes, chances, kind)
+    reason = _damage(cut, conditions, kind) or reason
     # Six decimals, rounded down: the sum stays under 1, and the bytes the same from one processor to another.
     alternatives = [
         Alternative(text=other, probability=int(chance * 1e6) / 1e6)
@@ -63,24 +69,26 @@ def check_order(dates: Sequence[Field]) -> None:
 def _read(boxes: Boxes, chances: Chances, kind: str) -> tuple[str, str]:
     """The text, and the reason to doubt it if there is one."""
     (best, chance), written = next(iter(chances.items())), boxes.as_written.strip()
-    clear = boxes.likelihood(written) > CLEAR_ODDS * boxes.likelihood(best)
     if not written:
         return "", CardReason.EMPTY
+    odds = boxes.likelihood(written) / boxes.likelihood(best)
     # Look-alikes, such as S for 5, are for the grammar to mend. A blank or a plain slip is not.
-    blanks_differ = [c == BLANK for c in boxes.as_written] != [c == BLANK for c in boxes.spell(best)]
-    plain = kind in ("date", "time") and boxes.likelihood(written) > PLAIN
-    if not boxes.grammatical and (best == written or (clear and (blanks_differ or plain))):
+    filled = any(
+        seen == BLANK != read for seen, read in zip(boxes.as_written, boxes.spell(best), strict=True)
+    )
+    slip = kind in ("date", "time") and odds > CLEAR_ODDS and boxes.likelihood(written) > PLAIN
+    if not boxes.grammatical and (best == written or slip or (filled and odds > BLANK_ODDS)):
         incomplete = BLANK in boxes.as_written and kind != "train"
         return written, CardReason.INCOMPLETE if incomplete else UNGRAMMATICAL[kind]
-    if clear:
+    if odds > CLEAR_ODDS:
         return best, CardReason.AGAINST_CONTEXT
-    return best, "" if chance >= SURE else CardReason.AMBIGUOUS
+    return best, "" if chance >= SURE and not filled else CardReason.AMBIGUOUS
 
 
-def _damage(cut: CutField, conditions: Floats) -> str:
+def _damage(cut: CutField, conditions: Floats, kind: str) -> str:
     worst = conditions[conditions[:, Condition.CLEAN].argmin()]
     if not cut.found:
         return CardReason.HIDDEN
-    if worst[Condition.CLEAN] > 0.5:
+    if worst[Condition.CLEAN] > (CLEAN_STATION if kind == "station" else CLEAN):
         return ""
-    return CardReason.STRUCK if worst.argmax() == Condition.STRUCK else CardReason.SPOILT
+    return CardReason.STRUCK if worst[Condition.STRUCK] > worst[Condition.SPOILT] else CardReason.SPOILT
