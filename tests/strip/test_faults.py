@@ -94,6 +94,15 @@ def test_the_time_pen_finds_a_stop_at_which_the_speed_pen_was_dry(tmp_path):
     assert wrong.speed_kmh[np.abs(wrong.mm - mm) < 5].mean() < 6
 
 
+def test_a_stop_at_which_both_pens_skipped_is_a_doubt(tmp_path):
+    run = eventful_run(BUILT_IN["flaman-130"])
+    mm = run.mm[run.stops[1].from_s]
+    faults = Fault("dry", mm - 0.7, mm + 0.7), Fault("dry", mm - 4, mm + 4, "time")
+    reading = read_run(tmp_path, run, with_faults(*faults))
+    assert StripReason.STOP_UNCLEAR in reasons(reading)
+    assert_right_or_doubted(reading, run)
+
+
 def test_short_gaps_are_bridged_without_a_doubt(tmp_path):
     run = run_on("atec-280")
     gaps = (Fault("dry", mm, mm + 1.5, pen) for pen in ("speed", "time") for mm in range(27, 280, 40))

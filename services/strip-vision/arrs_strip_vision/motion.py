@@ -81,6 +81,7 @@ def read_motion(bands: Sequence[Band], traces: Traces, start: int, end: int, pro
         Doubt(stop.first, stop.last, StripReason.STOP_UNCLEAR, (SPEED,)) for stop in stops if not stop.sure
     ]
     unseen = ~speed.seen & trusted & inside
+    found += _unwitnessed(_nearly_still(kmh) & widen(unseen, 4) & ~widen(still, columns(2)), traces.clock)
     if not profile.time:
         untimed = [timing.TimedStop(stop.first, stop.last) for stop in stops]
         return Motion(np.where(pinned, speed.kmh, kmh), None, untimed, found, [unseen])
@@ -94,6 +95,15 @@ def read_motion(bands: Sequence[Band], traces: Traces, start: int, end: int, pro
     found += doubts.unread_legs(clock, still, inside)
     timed = [timing.time_stop(stop, clock_s, predicted_s, clock, bands[1], inside, profile) for stop in stops]
     return Motion(kmh, clock_s, timed, found, [unseen & ~(still & clock.seen), ~clock.seen & inside & ~still])
+
+
+def _unwitnessed(dry_dips: Mask, clock: ClockTrace | None) -> list[Doubt]:
+    """Where the speed pen was dry at the bottom of a dip, only the time pen can say that it was no stop."""
+    blind = dry_dips & widen(~clock.seen, columns(0.5)) if clock else dry_dips
+    return [
+        Doubt(first, last, StripReason.STOP_UNCLEAR, (SPEED,))
+        for first, last in runs(widen(blind, columns(1)))
+    ]
 
 
 def _within(

@@ -64,7 +64,7 @@ class Scan:
                 if whole is not None:
                     block = whole[top : top + height, left : left + width]
                 else:
-                    # libvips would keep two whole rows of tiles, so a wide scan is opened again for each block.
+                    # libvips would keep two whole rows of tiles, so a wide scan is opened for each block.
                     if region is None or self.wide:
                         region = pyvips.Region.new(self._open(sequential=not self.wide))
                     block = np.frombuffer(region.fetch(left, top, width, height), np.uint8).reshape(

@@ -30,7 +30,9 @@ NARROW_SHARE = 0.7
 HALT_S = 5
 # To stop, wait and start again takes more than this.
 LEAST_LOSS_S = 40
+# A dip that the pen is seen to draw to below this, but not to zero, is a crawl.
 CRAWL_KMH = 12
+# The width of a stroke, with its blur.
 USUAL_STROKE_MM = 0.4
 # Without creep, the paper cannot move this far under a pen at zero. A pen at full scale for as long is stuck.
 STUCK_MM = 3
