@@ -5,6 +5,7 @@ import re
 import shutil
 import signal
 from dataclasses import replace
+from functools import partial
 
 import pytest
 from PIL import Image
@@ -37,23 +38,30 @@ def url(system):
 
 
 @pytest.fixture(scope="module")
-def browser():
+def watched_tab():
+    """One tab serves every test: it costs less, and closing one in mid-navigation can hang Chromium."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"), timeout=PATIENCE_MS)
+        browser = playwright.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"], timeout=PATIENCE_MS
+        )
+        size = {"width": 1280, "height": 680}
+        tab, faults = browser.new_page(viewport=size, locale="en-GB", ignore_https_errors=True), []
+        tab.set_default_timeout(PATIENCE_MS)
+        tab.on("pageerror", lambda error: faults.append(error))
+        tab.on("console", lambda line: re.search("Security|Trusted", line.text) and faults.append(line.text))
+        tab.on("request", lambda sent: "://127.0.0.1:" in sent.url[:20] or faults.append(sent.url))
+        yield tab, faults
 
 
 @pytest.fixture
-def tab(browser):
+def tab(watched_tab):
     """No script may fail, break the content policy, or ask for anything beyond loopback."""
-    size = {"width": 1280, "height": 680}
-    with browser.new_context(viewport=size, locale="en-GB", ignore_https_errors=True) as context:
-        context.set_default_timeout(PATIENCE_MS)
-        tab, faults = context.new_page(), []
-        tab.on("pageerror", faults.append)
-        tab.on("console", lambda line: re.search("Security|Trusted", line.text) and faults.append(line.text))
-        tab.on("request", lambda sent: "://127.0.0.1:" in sent.url[:20] or faults.append(sent.url))
-        yield tab
-        assert faults == []
+    tab, faults = watched_tab
+    faults.clear()
+    yield tab
+    tab.goto("about:blank")
+    tab.context.clear_cookies()
+    assert faults == []
 
 
 @pytest.fixture
@@ -127,6 +135,7 @@ def test_three_doubts_read_right_take_four_keys_and_the_next_cassette_opens(depo
     ready(page)
     for _ in range(3):
         page.keyboard.down("Enter")
+    page.keyboard.up("Enter")
     expect(title(page)).to_have_text("Row 1 · Train")
 
 
@@ -270,7 +279,28 @@ def test_rows_are_added_and_removed_and_a_cassette_is_sent_back(depot, page):
     press(page, "Escape", "r")
     page.select_option("select", "rescan_card")
     press(page, "Enter")
+    expect(page.locator("#notice")).to_contain_text("Sent back for a rescan")
     assert ended(depot, cassette, "rescan").result.reason == "sent back for a rescan of the card"
+
+
+def test_a_duplicate_is_found_distinct_then_cards_are_swapped_and_the_type_is_changed(depot, page):
+    first = depot.lodge(*readings(engine="550002"), label="Été 1")
+    ended(depot, first, "released")
+    start(page, cassette := depot.lodge(*readings(engine="550002")))
+    expect(page.locator("#panel a")).to_have_text("Été 1")
+    press(page, "Enter", "d", "w")
+    page.keyboard.type("ete 1\n")
+    page.press("select[name=other]", "Enter")
+    saved(page, 3)
+    revision = partial(depot.archive.revision, cassette)
+    assert revision(2).decision.distinct_from == [first]
+    assert revision(3).cassette.cards == depot.archive.revision(first, 1).cassette.cards
+    expect(page.locator("#panel")).to_contain_text("cards.jpg")  # These scans are no pictures.
+    press(page, "y")
+    page.select_option("select", "atec-200")
+    press(page, "Enter")
+    saved(page, 4)
+    assert revision(4).corrections.strip.type == "atec-200"
 
 
 def test_a_head_signs_in_at_a_provider_over_tls_and_sigterm_stops_the_replica(system, depot, tab, tls):  # noqa: F811
