@@ -34,5 +34,5 @@ def ranges(starts: Indices, ends: Indices) -> tuple[Indices, Indices]:
 
 def strongest(scores: Floats, most: int, least_share: float) -> Indices:
     """The indices of up to `most` of the highest scores, less those far below the best."""
-    strong = (scores > least_share * scores.max(initial=0)).nonzero()[0]
+    strong: Indices = (scores > least_share * scores.max(initial=0)).nonzero()[0]
     return strong[np.argsort(-scores[strong], kind="stable")[:most]]
