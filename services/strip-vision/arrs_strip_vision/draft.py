@@ -126,7 +126,15 @@ def _even_run(lines: Floats) -> Floats:
                     break
                 run.append(following)
             best = max(best, run, key=len)
+    for _ in range(2):
+        best = best[::-1][1:] if len(best) > 3 and _in_other_band(lines, best[-1], best[-2]) else best[::-1]
     return np.array(best)
+
+
+def _in_other_band(lines: Floats, end: float, inner: float) -> bool:
+    """Whether a run's last step lands, by chance, on finer ruling that starts within that step."""
+    skipped = lines[(lines - end) * (lines - inner) < 0]
+    return bool((np.abs(2 * end - skipped[:, None] - lines) < 1).any())
 
 
 def _table(layout: _Layout, pixels_per_mm: float, shrink: int) -> Table:
