@@ -7,10 +7,11 @@ import hashlib
 from abc import abstractmethod
 from pathlib import Path
 from typing import Annotated, Literal, Self
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
-from pydantic import Field, NonNegativeFloat, PositiveFloat, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeFloat, PositiveFloat, model_validator
 
 from arrs.errors import ConfigurationError
 from arrs.toml_files import Table, read_toml
@@ -24,6 +25,14 @@ MAX_MARK_MM = 15
 MIN_RULE_GAP_MM = 0.5
 MIN_MARK_MM = 0.7
 MIN_PITCH_MM = 1.5
+
+
+def _as_word(typed: object) -> object:
+    """ "Signal closed" is signal_closed, which the rules for findings know."""
+    return "_".join(normalize("NFKC", typed).lower().split()) if isinstance(typed, str) else typed
+
+
+Word = BeforeValidator(_as_word)
 
 
 class Pricks(Table):
@@ -93,7 +102,7 @@ class SpeedPen(RuledPen):
 
 class TimePen(RuledPen):
     period_min: PositiveFloat
-    shape: Literal["sawtooth", "triangle"]
+    shape: Annotated[Literal["sawtooth", "triangle"], Word]
     rule_every_min: PositiveFloat
 
     @property
@@ -115,7 +124,7 @@ class Lane(Table):
     name: str
     y_mm: NonNegativeFloat
     offset_mm: float = 0
-    marks: dict[str, Annotated[tuple[tuple[float, float], ...], Field(min_length=2)]]
+    marks: dict[Annotated[str, Word], Annotated[tuple[tuple[float, float], ...], Field(min_length=2)]]
     """Each event's polyline, as (along, down) mm from its start."""
 
     @property
@@ -134,7 +143,7 @@ class Lane(Table):
 
 
 class StripProfile(Table):
-    name: str = Field(min_length=1)
+    name: Annotated[str, Field(min_length=1), AfterValidator(lambda name: normalize("NFC", name))]
     unfinished: bool = False
     """A draft, whose scales are guesses. It can be checked against a scan, but not read with."""
     width_mm: PositiveFloat = Field(le=MAX_WIDTH_MM)

@@ -46,6 +46,12 @@ def test_a_bad_profile_is_refused_with_its_cause(tmp_path, old, new, cause):
         load_profiles(tmp_path)
 
 
+def test_words_may_be_typed_in_any_case(tmp_path):
+    typed = ATEC.replace('"sawtooth"', '"Sawtooth"').replace("emergency_brake", '"Emergency brake"')
+    (tmp_path / "own.toml").write_text(typed)
+    assert read_profile(tmp_path / "own.toml") == load_profiles()["atec-200"]
+
+
 def bow_mm(pen):
     return pen.lead_mm(pen.zero_mm) - pen.offset_mm
 

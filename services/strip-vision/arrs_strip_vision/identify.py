@@ -27,7 +27,7 @@ LINES_NEEDED = 0.8
 STRAYS_ALLOWED = 0.45
 # A line with less than this share of the usual strength is finer ruling, and needs no explaining.
 BOLD = 0.65
-# Where the ruling does not match, its lines count for this little next to the ends of the bands.
+# Where many lines are missing, the others count for this little next to the ends of the bands.
 POOR_MATCH = 0.05
 # Fits within this many lines of the best are told apart by reading the strip with each.
 TIE_LINES = 1.5
@@ -143,7 +143,8 @@ def _fit(section: Section, profile: StripProfile, origin: float, scale: float) -
         matches &= bool(seen.mean() >= LINES_NEEDED and strays <= STRAYS_ALLOWED * len(seen))
         found.append((seen, strays))
         knots += [(end, origin + scale * np.polyval(line, end)) for end in (pen.zero_mm, pen.full_mm)]
-    if not matches:
+    poor = any(seen.mean() < LINES_NEEDED for seen, _ in found)
+    if poor:
         score = POOR_MATCH * score + sum(int(seen[0]) + int(seen[-1]) for seen, _ in found)
     bold = section.strengths > BOLD * np.median(section.strengths)
     score -= (bold & ((y_mm < -EDGE_TOLERANCE_MM) | (y_mm > profile.width_mm + EDGE_TOLERANCE_MM))).sum() / 4
@@ -152,7 +153,7 @@ def _fit(section: Section, profile: StripProfile, origin: float, scale: float) -
     reach = int(EDGE_TOLERANCE_MM * abs(scale)) + 1
     ends = origin + scale * np.array([0, profile.width_mm])
     steps = np.interp(ends, np.arange(len(section.edges)), highest(section.edges, reach), left=0, right=0)
-    score += float(np.minimum(steps / EDGE_STEP, 1).sum()) * (1 if matches else 2)
+    score += float(np.minimum(steps / EDGE_STEP, 1).sum()) * (2 if poor else 1)
     knots_mm, at = np.unique([mm for mm, _ in knots], return_index=True)
     knots_place = np.array([place for _, place in knots])[at]
     return Fit(profile, knots_mm, knots_place, score, found, matches)
