@@ -21,7 +21,7 @@ spec:
           livenessProbe: {grpc: {port: 7423, service: live}}
           readinessProbe: {grpc: {port: 7423}}
           resources:
-            requests: {cpu: "1", memory: 512Mi}
+            requests: {cpu: "1", memory: 448Mi}
             limits: {memory: 3584Mi}
 ---
 apiVersion: v1

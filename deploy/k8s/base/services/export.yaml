@@ -21,7 +21,7 @@ spec:
           livenessProbe: {grpc: {port: 7425, service: live}}
           readinessProbe: {grpc: {port: 7425}}
           resources:
-            requests: {cpu: 500m, memory: 512Mi}
+            requests: {cpu: 500m, memory: 640Mi}
             limits: {memory: 3584Mi}
 ---
 apiVersion: v1

@@ -21,7 +21,7 @@ spec:
           livenessProbe: {grpc: {port: 7424, service: live}}
           readinessProbe: {grpc: {port: 7424}}
           resources:
-            requests: {cpu: 100m, memory: 512Mi}
+            requests: {cpu: 100m, memory: 384Mi}
             limits: {memory: 3584Mi}
 ---
 apiVersion: v1

@@ -25,7 +25,7 @@ spec:
           livenessProbe: {httpGet: {scheme: HTTPS, port: https, path: /healthz}}
           readinessProbe: {httpGet: {scheme: HTTPS, port: https, path: /readyz}}
           resources:
-            requests: {cpu: 250m, memory: 1Gi}
+            requests: {cpu: 250m, memory: 640Mi}
             limits: {memory: 6656Mi}
 ---
 apiVersion: v1

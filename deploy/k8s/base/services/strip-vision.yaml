@@ -21,7 +21,7 @@ spec:
           livenessProbe: {grpc: {port: 7422, service: live}}
           readinessProbe: {grpc: {port: 7422}}
           resources:
-            requests: {cpu: "1", memory: 1Gi}
+            requests: {cpu: "1", memory: 640Mi}
             limits: {memory: 3584Mi}
 ---
 apiVersion: v1

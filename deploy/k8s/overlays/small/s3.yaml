@@ -40,7 +40,7 @@ spec:
           startupProbe: {httpGet: {scheme: HTTPS, port: s3, path: /healthz}, failureThreshold: 60}
           livenessProbe: {httpGet: {scheme: HTTPS, port: s3, path: /healthz}, timeoutSeconds: 5}
           resources:
-            requests: {cpu: 250m, memory: 512Mi}
+            requests: {cpu: 250m, memory: 768Mi}
             limits: {memory: 2Gi}
           securityContext:
             allowPrivilegeEscalation: false
