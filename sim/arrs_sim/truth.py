@@ -120,6 +120,7 @@ def strip_reading(run: Run) -> strip_pb2.StripReading:
         creep_mm_per_hour=run.profile.creep_mm_per_hour,
         period_s=run.period_s,
         profile_sha256=run.profile.sha256,
+        event_kinds=[kind for lane in run.profile.lanes for kind in lane.marks],
     )
     clock_s = run.clock_s
     for stop in run.stops:

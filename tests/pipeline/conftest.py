@@ -6,6 +6,9 @@ import pytest
 from arrs_sim.cassette import write_cassette
 from tests.system import System
 
+# Its engine number is written doubtfully, and these tests expect cassettes that need no person.
+UNSURE_SEED = 10
+
 
 @pytest.fixture(scope="module")
 def system(tmp_path_factory):
@@ -16,7 +19,7 @@ def system(tmp_path_factory):
 @pytest.fixture(scope="module")
 def cassette(tmp_path_factory):
     """Gives short cassettes that this module has not used: each has its own engine or date."""
-    seeds = itertools.count(1)
+    seeds = (seed for seed in itertools.count(1) if seed != UNSURE_SEED)
 
     def make():
         seed = next(seeds)

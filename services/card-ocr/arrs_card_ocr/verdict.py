@@ -14,13 +14,12 @@ from arrs_card_ocr.decode import Chances
 from arrs_card_ocr.model import Floats
 from arrs_card_ocr.register import CutField
 
-# Most sure fields lie far above this, so that together they are wrong about once in 1,000.
-SURE = 0.95
+# On held-out Swiss writers, wrong readings reach probabilities of 0.98 and more.
+SURE = 0.99
 # Writing this much likelier than the text that context prefers is clear: context may not overrule it unseen.
 CLEAR_ODDS = 1000
 # A box must be clean with this probability. That catches 9 in 10 drawn corrections and blots.
-# Ornate capitals look overwritten more often, and the next row checks a station, so those need less.
-CLEAN, CLEAN_STATION = 0.7, 0.5
+CLEAN = 0.7
 # A box that looks this much more like a blank than like a faint character stays blank.
 BLANK_ODDS = 10
 # An impossible date or time this likely is what the driver wrote, and not a misreading.
@@ -41,7 +40,7 @@ UNGRAMMATICAL = {
 def judge(cut: CutField, conditions: Floats, boxes: Boxes, chances: Chances) -> Field:
     kind = (HEADER_KINDS | ROW_KINDS)[cut.slot.name]
     text, reason = _read(boxes, chances, kind)
-    reason = _damage(cut, conditions, kind) or reason
+    reason = _damage(cut, conditions) or reason
     # Six decimals, rounded down: the sum stays under 1, and the bytes the same from one processor to another.
     alternatives = [
         Alternative(text=other, probability=int(chance * 1e6) / 1e6)
@@ -85,10 +84,10 @@ def _read(boxes: Boxes, chances: Chances, kind: str) -> tuple[str, str]:
     return best, "" if chance >= SURE and not filled else CardReason.AMBIGUOUS
 
 
-def _damage(cut: CutField, conditions: Floats, kind: str) -> str:
+def _damage(cut: CutField, conditions: Floats) -> str:
     worst = conditions[conditions[:, Condition.CLEAN].argmin()]
     if not cut.found:
         return CardReason.HIDDEN
-    if worst[Condition.CLEAN] > (CLEAN_STATION if kind == "station" else CLEAN):
+    if worst[Condition.CLEAN] > CLEAN:
         return ""
     return CardReason.STRUCK if worst[Condition.STRUCK] > worst[Condition.SPOILT] else CardReason.SPOILT

@@ -10,7 +10,7 @@ from google.protobuf.message import DecodeError
 from nats.aio.client import Client
 from nats.aio.msg import Msg
 from nats.js.api import StreamConfig
-from nats.js.errors import NotFoundError
+from nats.js.errors import BadRequestError, NotFoundError
 
 from arrs.broker.connection import Connection
 from arrs.broker.keys import LIST_SUBJECT, RESULTS_STREAM, RESULTS_SUBJECT
@@ -28,6 +28,8 @@ KEPT_RESULTS = 20_000
 REFILL_RESULTS = 1_000
 PAGE_RESULTS = 100
 POLL_S = 2
+# JetStream's error code.
+WRONG_LAST_SEQUENCE = 10071
 
 
 def page(archive: Archive, request: ListResultsRequest) -> ListResultsResponse:
@@ -57,15 +59,24 @@ class Outlet:
         head = ledger.head()
         # A stream that is ahead of the store, after a restore, starts again as a wiped one does.
         for result in ledger.after(token if 0 < token <= head else max(0, head - REFILL_RESULTS)):
-            sequence = self._publish(result, sequence)
+            if (published := self._publish(result, sequence)) is None:
+                return
+            sequence = published
 
-    def _publish(self, result: Result, after_sequence: int) -> int:
-        """The broker refuses it if another replica has published since, so the order holds."""
+    def _publish(self, result: Result, after_sequence: int) -> int | None:
+        """None if another replica has published since: the broker refuses it, so the order holds."""
         headers = {"Nats-Expected-Last-Sequence": str(after_sequence)}
         body = result.SerializeToString()
-        return self._connection.call(
-            lambda c: c.jetstream().publish(RESULTS_SUBJECT, body, headers=headers)
-        ).seq
+
+        async def publish(client: Client) -> int | None:
+            try:
+                return (await client.jetstream().publish(RESULTS_SUBJECT, body, headers=headers)).seq
+            except BadRequestError as error:
+                if error.err_code != WRONG_LAST_SEQUENCE:
+                    raise
+                return None
+
+        return self._connection.call(publish)
 
     async def _position(self, client: Client) -> tuple[int, int]:
         """The stream's last sequence number, and the token of that message."""
