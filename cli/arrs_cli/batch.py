@@ -16,7 +16,7 @@ from arrs.cassettes import label_of
 from arrs.configuration import Configuration
 from arrs.errors import ArrsError, InputError, JobError
 from arrs.files import chunks, write_durably
-from arrs.results import aida_name, counted, in_a_line, summarise
+from arrs.results import AIDA_WORK_FOLDER, aida_name, counted, in_a_line, summarise
 from arrs.serving.sandbox import CrashError, Sandbox
 from arrs.wording import Language
 from arrs_cli.reading import reader_for
@@ -107,7 +107,7 @@ def _read(task: Task) -> Outcome:
     try:
         dossier = reader_for(task.configuration).read(task.source, task.target, task.language)
         if task.aida_dir and dossier.released:
-            (staging := task.aida_dir / ".arrs").mkdir(parents=True, exist_ok=True)
+            (staging := task.aida_dir / AIDA_WORK_FOLDER).mkdir(parents=True, exist_ok=True)
             name = aida_name(dossier.cassette, dossier.revision)
             write_durably(task.aida_dir / name, chunks(task.target / dossier.aida_name), staging=staging)
     except ArrsError as error:

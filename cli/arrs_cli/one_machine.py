@@ -14,7 +14,6 @@ from pathlib import Path
 
 import grpc
 import httpx
-from filelock import FileLock, Timeout
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from arrs import enrolment
@@ -27,6 +26,7 @@ from arrs.evidence.archive import Archive
 from arrs.evidence.centres import Centres
 from arrs.evidence.store import Store
 from arrs.files import scratch
+from arrs.locks import alone
 from arrs.settings import SERVICES, Settings
 from arrs_cli.configuring import push_configuration
 from arrs_cli.review import own_link
@@ -47,13 +47,8 @@ def run(settings: ReviewSettings, reference: Path | None) -> None:
         )
     find_server(settings)
     settings.home.mkdir(mode=0o700, parents=True, exist_ok=True)
-    try:
-        lock = FileLock(settings.home / "up.lock").acquire(blocking=False)
-    except Timeout as error:
-        raise ConfigurationError(
-            f"`arrs up` is already running in {settings.home}", "Use that one"
-        ) from error
-    with lock:
+    taken = ConfigurationError(f"`arrs up` is already running in {settings.home}", "Use that one")
+    with alone(settings.home / "up.lock", taken):
         _check_ports(settings)
         archive = set_up(settings, reference)
         _supervise(settings, lambda: _greet(settings, archive))

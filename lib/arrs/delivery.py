@@ -4,17 +4,14 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from arrs.client import Client
 from arrs.errors import InputError
 from arrs.files import sync_folder, write_durably
-from arrs.results import aida_name
+from arrs.locks import alone
+from arrs.results import AIDA_WORK_FOLDER, aida_name
 from arrs.v1.result_pb2 import STATE_DONE, STATE_SUPERSEDED, STATE_WITHDRAWN, Result
 
 RELEASED_FILE = "journey.aida"
-# Inside AIDA's folder, so that a rename from it is atomic.
-WORK_FOLDER = ".arrs"
 
 
 class Place:
@@ -27,11 +24,8 @@ class Place:
     @contextmanager
     def held(self) -> Iterator[None]:
         self.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            lock = FileLock(self.folder / "lock").acquire(blocking=False)
-        except Timeout as error:
-            raise InputError(f"Another `arrs watch` is using {self.folder}", "Stop it first") from error
-        with lock:
+        taken = InputError(f"Another `arrs watch` is using {self.folder}", "Stop it first")
+        with alone(self.folder / "lock", taken):
             yield
 
     def read(self) -> int:
@@ -49,7 +43,7 @@ class AidaFolder:
     """
 
     def __init__(self, folder: Path, client: Client) -> None:
-        self.place = Place(folder / WORK_FOLDER / client.credentials.installation)
+        self.place = Place(folder / AIDA_WORK_FOLDER / client.credentials.installation)
         self._folder = folder
         self._client = client
 

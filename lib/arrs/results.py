@@ -7,6 +7,9 @@ from arrs.journeys import review_items
 from arrs.v1.journey_pb2 import Journey
 from arrs.v1.result_pb2 import MissionSummary, Result, State
 
+# Inside AIDA's folder, so that a rename from it is atomic.
+AIDA_WORK_FOLDER = ".arrs"
+
 
 def state_name(result: Result) -> str:
     return State.Name(result.state).removeprefix("STATE_").lower()

@@ -13,13 +13,13 @@ from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 from typing import Literal
 
-from filelock import FileLock, Timeout
 from google.protobuf.json_format import MessageToDict, ParseDict
 from pydantic import BaseModel, JsonValue, ValidationError
 
 from arrs.cassettes import CassetteFolder, scans_of
 from arrs.errors import ConfigurationError, InputError, UnavailableError
 from arrs.files import scratch, sync_folder, write_durably
+from arrs.locks import alone
 from arrs.v1.cassette_pb2 import Cassette, Origin
 
 # Left free for the rest of the computer.
@@ -50,13 +50,10 @@ class Spool:
     def held(self) -> Iterator[None]:
         """For the one process that may write to it."""
         self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # Cards bear drivers' names.
-        try:
-            lock = FileLock(self.folder / "lock").acquire(blocking=False)
-        except Timeout as error:
-            raise ConfigurationError(
-                f"Another `arrs acquire` is using {self.folder}", "Let it finish, or stop it with Ctrl-C"
-            ) from error
-        with lock:
+        taken = ConfigurationError(
+            f"Another `arrs acquire` is using {self.folder}", "Let it finish, or stop it with Ctrl-C"
+        )
+        with alone(self.folder / "lock", taken):
             shutil.rmtree(self._drafts, ignore_errors=True)
             for folder in (self._waiting, self._receipts, self._drafts):
                 folder.mkdir(exist_ok=True)
