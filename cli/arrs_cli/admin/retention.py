@@ -58,6 +58,7 @@ def purge(
     elif yes or (sys.stdin.isatty() and typer.confirm(f"Purge these {len(doomed)} for good?")):
         say(f"Purged {sum(retention.purge(archive, due, user()) for archive, due in doomed)}")
         with open_bus() as bus:
-            bus.announce_results()
+            for centre in {archive.centre for archive, _ in doomed}:
+                bus.announce_results(centre)
     else:
         say("Nothing was removed. To do it, add --yes.")

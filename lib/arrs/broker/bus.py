@@ -19,6 +19,7 @@ from nats.js.errors import NotFoundError
 
 from arrs.broker.connection import Connection
 from arrs.broker.keys import PIPELINE_CREDENTIALS, read_key
+from arrs.broker.news import News
 from arrs.errors import UnavailableError
 from arrs.evidence.archive import Archive
 from arrs.settings import Settings
@@ -26,7 +27,7 @@ from arrs.v1.cassette_pb2 import Revision, RevisionId
 
 STREAM = "PIPELINE"
 ACQUIRED, STRIP_READ, CARD_READ, FUSED = "cassette.acquired", "strip.read", "card.read", "journey.fused"
-# Not kept in the stream: it only wakes whoever follows a centre's results in the store.
+# Not kept in the stream: it names a centre, to wake whoever follows its results in the store.
 SETTLED = "settled"
 # NATS 2.9 gives a consumer one filter.
 FILTERS = {"strip-vision": ACQUIRED, "card-ocr": ACQUIRED, "fusion": "*.read", "export": FUSED}
@@ -54,14 +55,20 @@ class Bus:
 
         self._connection.subscribe(f"arrs.*.{FILTERS[service]}.>", receive)
 
-    def signal_results(self, signal: threading.Condition) -> None:
-        """Notifies `signal` whenever a centre has new results. Call it before first use."""
+    def hear_results(self) -> News:
+        """Which centres have new results from now on. Call it before first use."""
+        news = News()
 
-        async def receive(_: Msg) -> None:
-            with signal:
-                signal.notify_all()
+        async def receive(message: Msg) -> None:
+            news.tell(message.data.decode())
 
         self._connection.subscribe(SETTLED, receive)
+        return news
+
+    def connect(self) -> None:
+        """For a process that only listens. If the broker is down, the next use tries again."""
+        with suppress(UnavailableError):
+            self._connection.call(lambda client: client.flush())
 
     def publish(self, event: str, revision: Revision) -> None:
         body = RevisionId(centre=revision.centre, cassette_id=revision.cassette_id, number=revision.number)
@@ -84,10 +91,10 @@ class Bus:
         with suppress(UnavailableError):
             self.drive(archive, draft)
 
-    def announce_results(self) -> None:
+    def announce_results(self, centre: str) -> None:
         """Followers also poll the store, so a lost announcement only delays them."""
         with suppress(UnavailableError):
-            self._connection.call(lambda client: client.publish(SETTLED))
+            self._connection.call(lambda client: client.publish(SETTLED, centre.encode()))
 
     def take(self, service: str, centre: str) -> Delivery | None:
         """The next message, without waiting, so that an idle centre costs a busy one nothing."""

@@ -110,7 +110,7 @@ class Worker:
             )
         log.error("job failed", reason=failure.reason)
         metrics.count_results(archive.centre, self._patiently(lambda: fail(archive, revision, failure)))
-        self._bus.announce_results()
+        self._bus.announce_results(archive.centre)
 
     @contextmanager
     def _attempt(self, archive: Archive, revision: Revision) -> Iterator[None]:

@@ -1,10 +1,10 @@
 """export as a service: ends revisions, and serves results and their files to centres."""
 
-import threading
 from collections.abc import Iterator
 
 import grpc
 
+from arrs.broker.news import News
 from arrs.errors import NotFoundError, UnavailableError
 from arrs.evidence.archive import Archive
 from arrs.evidence.outcomes import outcome
@@ -13,17 +13,17 @@ from arrs.serving.runtime import Runtime
 from arrs.v1 import services_pb2 as api
 from arrs.v1.cassette_pb2 import Revision
 from arrs_export.release import release
-from arrs_export.streams import page, relay, ticks
+from arrs_export.streams import page, relay
 
 
 class Export:
-    def __init__(self, runtime: Runtime, news: threading.Condition) -> None:
+    def __init__(self, runtime: Runtime, news: News) -> None:
         self._runtime = runtime
         self._news = news
 
     def handle(self, archive: Archive, revision: Revision) -> None:
         metrics.count_results(archive.centre, release(archive, revision, self._runtime.sandbox))
-        self._runtime.bus.announce_results()
+        self._runtime.bus.announce_results(archive.centre)
 
     def FetchFile(
         self, request: api.FetchFileRequest, context: grpc.ServicerContext
@@ -50,9 +50,11 @@ class Export:
     ) -> Iterator[api.WatchResultsResponse]:
         with self._runtime.gate.admit(context, "WatchResults") as archive:
             token = request.after_token
-            for _ in ticks(self._news, self._runtime.stop):
+            for due in self._news.rounds(self._runtime.stop):
                 if not context.is_active():
                     return
+                if not due(archive.centre):
+                    continue
                 for result in archive.ledger.after(token):
                     self._runtime.gate.identify(context)
                     yield api.WatchResultsResponse(result=result)
@@ -62,8 +64,7 @@ class Export:
 
 
 def serve(runtime: Runtime) -> None:
-    news = threading.Condition()
-    runtime.bus.signal_results(news)
+    news = runtime.bus.hear_results()
     service = Export(runtime, news)
     runtime.work(service.handle)
     runtime.beside(lambda: relay(runtime.settings, runtime.centres, news, runtime.stop))

@@ -2,7 +2,6 @@
 
 import asyncio
 import threading
-from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 
@@ -14,6 +13,7 @@ from nats.js.errors import BadRequestError, NotFoundError
 
 from arrs.broker.connection import Connection
 from arrs.broker.keys import LIST_SUBJECT, RESULTS_STREAM, RESULTS_SUBJECT
+from arrs.broker.news import News
 from arrs.errors import ArrsError, InputError
 from arrs.evidence.archive import Archive
 from arrs.evidence.centres import Centres
@@ -27,21 +27,12 @@ KEPT_RESULTS = 20_000
 # What a new stream starts with, after a wipe of the broker.
 REFILL_RESULTS = 1_000
 PAGE_RESULTS = 100
-POLL_S = 2
 # JetStream's error code.
 WRONG_LAST_SEQUENCE = 10071
 
 
 def page(archive: Archive, request: ListResultsRequest) -> ListResultsResponse:
     return ListResultsResponse(results=islice(archive.ledger.after(request.after_token), PAGE_RESULTS))
-
-
-def ticks(news: threading.Condition, stop: threading.Event) -> Iterator[None]:
-    """Yields now, then whenever there may be new results, until the service stops."""
-    while not stop.is_set():
-        yield
-        with news:
-            news.wait(POLL_S)
 
 
 class Outlet:
@@ -116,14 +107,14 @@ def _parsed(message: Msg) -> ListResultsRequest:
         raise InputError("The request is not a ListResultsRequest", "Send it as protobuf") from error
 
 
-def relay(settings: Settings, centres: Centres, news: threading.Condition, stop: threading.Event) -> None:
+def relay(settings: Settings, centres: Centres, news: News, stop: threading.Event) -> None:
     """A fault in one centre's account does not hold up the others."""
     outlets: dict[str, Outlet] = {}
     names: list[str] = []
-    for _ in ticks(news, stop):
+    for due in news.rounds(stop):
         with suppress(ArrsError):
             names = centres.names()
-        for name in names:
+        for name in filter(due, names):
             try:
                 if name not in outlets:
                     outlets[name] = Outlet(settings, centres.archive(name), centres.get(name).nats_publisher)

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 
+from arrs.broker.news import Due, News
 from arrs.errors import ArrsError, UnavailableError
 from arrs.serving.logs import log
 from arrs.serving.sandbox import CrashError
@@ -12,32 +13,29 @@ from arrs_review.index.follow import advance
 from arrs_review.pictures import Pictures
 from arrs_review.screen import Screen
 
-# New results are announced. This is for an announcement that was lost.
-POLL_S = 2
+Chore = Callable[[Screen, Due], list[str]]
+"""Does a little, and gives the centres for which there may be more to do at once."""
 
 
-def keep_doing(chore: Callable[[], bool], news: threading.Condition, stop: threading.Event) -> None:
-    """`chore` says whether there may be more to do at once."""
-    while not stop.is_set():
+def keep_doing(chore: Chore, screen: Screen, news: News, stop: threading.Event) -> None:
+    for due in news.rounds(stop):
         try:
-            if chore():
-                continue
+            for centre in chore(screen, due):
+                news.tell(centre)
         except ArrsError as error:
             log.warning("paused", reason=error.reason)
         except Exception:
             log.exception("chore raised")
-        with news:
-            news.wait(POLL_S)
 
 
-def follow_results(screen: Screen) -> bool:
+def follow_results(screen: Screen, due: Due) -> list[str]:
     """A batch from each centre in turn, so that one centre's trouble or rebuild does not hold up another."""
     screen.check()
-    more = False
-    for centre in screen.centres.names():
+    more = []
+    for centre in filter(due, screen.centres.names()):
         try:
             if advance(screen.database, screen.centres.archive(centre)):
-                more = True
+                more.append(centre)
             else:
                 metrics.INDEXED.labels(centre).set_to_current_time()
         except UnavailableError:
@@ -50,10 +48,11 @@ def follow_results(screen: Screen) -> bool:
     return more
 
 
-def cut_pictures(screen: Screen) -> bool:
+def cut_pictures(screen: Screen, _: Due) -> list[str]:
+    """One cassette's, from the queue that all centres share."""
     screen.check()
     if (job := picture_jobs.take(screen.database, screen.settings.job_seconds)) is None:
-        return False
+        return []
     centre, cassette_id, number = job
     archive = screen.centres.archive(centre)
     for part in ("card", "strip"):
@@ -64,4 +63,4 @@ def cut_pictures(screen: Screen) -> bool:
         except (ArrsError, CrashError) as error:  # Whoever opens the cassette is told.
             log.warning("no pictures", centre=centre, cassette=cassette_id, part=part, reason=repr(error))
     picture_jobs.finish(screen.database, *job)
-    return True
+    return [centre]

@@ -3,7 +3,6 @@
 import signal
 import socket
 import threading
-from functools import partial
 
 import uvicorn
 
@@ -22,7 +21,7 @@ KEEP_ALIVE_S = 75
 def serve(settings: ReviewSettings) -> None:
     """Until SIGTERM or SIGINT."""
     start_logs("review")
-    screen, news, stop = Screen(settings), threading.Condition(), threading.Event()
+    screen, stop = Screen(settings), threading.Event()
     screen.database.prepare()
     config = uvicorn.Config(
         make_app(screen),
@@ -36,10 +35,10 @@ def serve(settings: ReviewSettings) -> None:
         timeout_graceful_shutdown=round(settings.stop_seconds),
     )
     listener, metrics_port = _listen(settings, config)
-    screen.bus.signal_results(news)
-    screen.bus.announce_results()  # Connects, so that we hear the announcements.
+    news = screen.bus.hear_results()
+    screen.bus.connect()
     for chore in (follow_results, cut_pictures):
-        threading.Thread(target=keep_doing, args=[partial(chore, screen), news, stop], daemon=True).start()
+        threading.Thread(target=keep_doing, args=[chore, screen, news, stop], daemon=True).start()
     server = uvicorn.Server(config)
     for number in (signal.SIGTERM, signal.SIGINT):  # uvicorn raises the signal again once it has stopped.
         signal.signal(number, server.handle_exit)
