@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Literal
 
 from platformdirs import user_cache_path
-from pydantic import PositiveInt
+from pydantic import PositiveInt, field_validator
 
 from arrs.configuration import Configuration
 from arrs.errors import ConfigurationError, StaleError
@@ -36,6 +36,11 @@ class Policy(Table):
     language: Literal["fr", "en"] = "fr"
     keep_cassettes_days: PositiveInt | None = None
     keep_names_days: PositiveInt | None = None
+
+    @field_validator("language", mode="before")
+    @classmethod
+    def _in_any_case(cls, language: object) -> str:
+        return str(language).lower()
 
 
 def configuration_in(folder: Path) -> Configuration:
