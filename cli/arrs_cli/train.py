@@ -1,10 +1,11 @@
 """`arrs train`: teaches a centre's card reader the hands of its own drivers."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, TypeVar
 
 import typer
 
@@ -14,6 +15,7 @@ from arrs_cli.terminal import complain, progress, say, user
 
 if TYPE_CHECKING:
     from arrs.evidence.archive import Archive
+    from arrs.v1.card_pb2 import CardReading
     from arrs.v1.cassette_pb2 import Revision
     from arrs_card_ocr.model import Model
     from arrs_card_ocr.training.examples import Examples
@@ -26,27 +28,34 @@ MIN_HELD_OUT_BOXES = 300
 MAX_CASSETTES = 1000
 FONT_WRITERS = 20
 
+T = TypeVar("T")
+
 
 def train(
     centre: OneCentre = "",
     glyphs: Annotated[
         Path | None, typer.Option(help="The base data, as for `arrs card train`. A built-in font otherwise.")
     ] = None,
+    aligned: Annotated[
+        list[Path] | None,
+        typer.Option(help="Also learn from this file of `arrs align --glyphs`. Repeatable."),
+    ] = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Compare, and promote nothing.")] = False,
     rollback: Annotated[bool, typer.Option("--rollback", help="Go back to the model before.")] = False,
 ) -> None:
-    """Learn from validated cards. The new model is used only if it reads held-out cards better."""
-    if rollback and (dry_run or glyphs):
-        raise InputError("--rollback trains nothing", "Give it without --dry-run and --glyphs")
+    """Learn from validated or aligned cards. The new model is used only if it reads held-out cards better."""
+    if rollback and (dry_run or glyphs or aligned):
+        raise InputError("--rollback trains nothing", "Give it without --dry-run, --glyphs and --aligned")
     archive = one_archive(centre)
     if rollback:
         _roll_back(archive)
     else:
-        _learn(archive, glyphs, dry_run)
+        _learn(archive, glyphs, aligned or [], dry_run)
 
 
-def _learn(archive: "Archive", glyphs: Path | None, dry_run: bool) -> None:
+def _learn(archive: "Archive", glyphs: Path | None, aligned: list[Path], dry_run: bool) -> None:
     from arrs_card_ocr.model import load_model
+    from arrs_card_ocr.training.alignment.glyph_file import read_glyphs
     from arrs_card_ocr.training.glyphs import read_glyph_files
     from arrs_card_ocr.training.learning import compare, refit
     from arrs_sim.handwriting import sample_glyphs
@@ -54,19 +63,33 @@ def _learn(archive: "Archive", glyphs: Path | None, dry_run: bool) -> None:
     base = (read_glyph_files(glyphs) if glyphs else {}) | {"font": sample_glyphs(FONT_WRITERS, 0)}
     started_from = _models(archive)[-1]
     current = load_model(archive.bundles.configuration(started_from).model)
-    learning, held_out = _labelled(archive, current)
+    typed = {scan: boxes for path in aligned for scan, boxes in read_glyphs(path).items()}
+    revisions = list(islice(_validated(archive), MAX_CASSETTES))
+    learning, held_out = _labelled(archive, revisions, current)
     say(f"{len(learning)} validated cards to learn from, and {len(held_out)} held out")
+    if aligned:
+        # A checker's word is better than a typist's. Aligned cards are older, so they are the first to go.
+        checked = {card.sha256 for revision in revisions for card in revision.cassette.cards}
+        older, kept_back = (
+            [boxes for scan, boxes in typed.items() if scan not in checked and _held_out(scan) == held]
+            for held in (False, True)
+        )
+        say(f"{len(older)} aligned scans to learn from, and {len(kept_back)} held out")
+        learning, held_out = older + learning, kept_back + held_out
     if not learning or sum(map(len, held_out)) < MIN_HELD_OUT_BOXES:
         raise InputError(
             f"That is too few: comparing two models takes {MIN_HELD_OUT_BOXES} held-out boxes",
-            "Validate about 50 missions' worth of cassettes first",
+            "Validate about 50 missions' worth of cassettes first, or give as many with --aligned",
         )
     candidate = refit(current, learning, base)
     scores = compare(current, candidate, held_out)
     say(f"Of {scores.boxes} held-out boxes:")
-    say(f"  the current model misreads {scores.current_errors} (surprise {scores.current_surprise:.4f})")
-    say(f"  the new model misreads {scores.candidate_errors} (surprise {scores.candidate_surprise:.4f})")
-    if not scores.better:
+    for which, errors, sure, surprise in (
+        ("current", scores.current_errors, scores.current_sure_errors, scores.current_surprise),
+        ("new", scores.candidate_errors, scores.candidate_sure_errors, scores.candidate_surprise),
+    ):
+        say(f"  the {which} model misreads {errors}, and is sure of {sure} of them (surprise {surprise:.4f})")
+    if not scores.better or not _as_safe(archive, revisions, current, candidate):
         say("The new model is not better, so the current one stays")
     elif dry_run:
         say("The new model is better. Nothing was changed")
@@ -125,29 +148,69 @@ def _validated(archive: "Archive") -> Iterator["Revision"]:
                 yield revision
 
 
-def _labelled(archive: "Archive", model: "Model") -> tuple[list["Examples"], list["Examples"]]:
+def _held_out(scan_sha256: str) -> bool:
+    return int(scan_sha256, 16) % HOLD_OUT_EVERY == 0
+
+
+def _labelled(
+    archive: "Archive", revisions: list["Revision"], model: "Model"
+) -> tuple[list["Examples"], list["Examples"]]:
     """The boxes of the cards to learn from, oldest first, and of those held out."""
-    from arrs.files import scratch
     from arrs.layout import load_layout
     from arrs_card_ocr.training.learning import label_card
 
-    revisions = list(islice(_validated(archive), MAX_CASSETTES))
+    def label(revision: "Revision", scans: list[Path], validated: "CardReading") -> "Examples":
+        layout = load_layout(archive.bundles.configuration(revision.configuration).layout)
+        return label_card(scans, validated, layout, model)
+
     learning: list[Examples] = []
     held_out: list[Examples] = []
-    for revision in progress(reversed(revisions), len(revisions), "Labelling"):
+    for revision, examples in _each_card(archive, revisions[::-1], "Labelling", label):
+        (held_out if _held_out(revision.cassette.cards[0].sha256) else learning).append(examples)
+    return learning, held_out
+
+
+def _as_safe(archive: "Archive", revisions: list["Revision"], current: "Model", candidate: "Model") -> bool:
+    """Reads held-out validated cards in full with each model, and counts the sure and wrong fields."""
+    from arrs_card_ocr.reader import CardReader
+    from arrs_card_ocr.training.learning import sure_and_wrong
+
+    reader_of = lru_cache(1)(lambda version: CardReader(archive.bundles.configuration(version)))
+
+    def count(revision: "Revision", scans: list[Path], validated: "CardReading") -> list[int]:
+        reader, counts = reader_of(revision.configuration), []
+        for model in (current, candidate):
+            reader.model = model
+            counts.append(sure_and_wrong(reader.read(scans).reading, validated))
+        return counts
+
+    held_out = [revision for revision in revisions if _held_out(revision.cassette.cards[0].sha256)]
+    counts = [both for _, both in _each_card(archive, held_out, "Reading", count)]
+    before, after = (sum(both[which] for both in counts) for which in (0, 1))
+    if counts:
+        say(f"Held-out fields that are sure and wrong: {before} with the current model, {after} with the new")
+    return after <= before
+
+
+def _each_card(
+    archive: "Archive",
+    revisions: list["Revision"],
+    doing: str,
+    work: Callable[["Revision", list[Path], "CardReading"], T],
+) -> Iterator[tuple["Revision", T]]:
+    """`work` takes a card's scans and its validated reading. A card that cannot be read is left out."""
+    from arrs.files import scratch
+
+    for revision in progress(revisions, len(revisions), doing):
         if (journey := archive.journey(revision)) is None:
             continue
-        layout = load_layout(archive.bundles.configuration(revision.configuration).layout)
-        cards = revision.cassette.cards
         try:
             with scratch() as folder:
-                scans = archive.download_scans(revision.cassette_id, cards, folder)
-                examples = label_card(scans, journey.card, layout, model)
+                scans = archive.download_scans(revision.cassette_id, revision.cassette.cards, folder)
+                result = work(revision, scans, journey.card)
         except ArrsError as error:
             if error.retryable:
                 raise
             complain(error, revision.cassette_id)
             continue
-        is_held_out = int(cards[0].sha256, 16) % HOLD_OUT_EVERY == 0
-        (held_out if is_held_out else learning).append(examples)
-    return learning, held_out
+        yield revision, result

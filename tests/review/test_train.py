@@ -13,11 +13,13 @@ from PIL import Image
 
 from arrs.errors import InputError
 from arrs.evidence.bundles import PARTS
-from arrs.journeys import fields
+from arrs.journeys import ROW_FIELDS, fields
 from arrs.rail import load_reference
 from arrs.v1.card_pb2 import Area, CardReading
 from arrs_card_ocr.alphabet import INDEX
 from arrs_card_ocr.model import load_model
+from arrs_card_ocr.training.learning import Comparison, sure_and_wrong
+from arrs_cli.align import align
 from arrs_cli.train import HOLD_OUT_EVERY, train
 from arrs_sim.card import draw_card
 from arrs_sim.card_rows import random_rows
@@ -43,10 +45,15 @@ def written(reference, seed):
     return card, scans
 
 
+def hashed(scan, held_out):
+    while (int(hashlib.sha256(scan).hexdigest(), 16) % HOLD_OUT_EVERY == 0) != held_out:
+        scan += b" "
+    return scan
+
+
 def lodge(depot, seed, *, held_out, validated=True, relabel=None):
     card, (front, back) = copy.deepcopy(written(depot.archive.bundles.configuration().reference, seed))
-    while (int(hashlib.sha256(front).hexdigest(), 16) % HOLD_OUT_EVERY == 0) != held_out:
-        front += b" "
+    front = hashed(front, held_out)
     for _, _, field in fields(card):
         field.text, field.sure, field.confirmed = field.text.translate(relabel or {}), True, True
         field.area.CopyFrom(Area(width_mm=1))
@@ -98,3 +105,36 @@ def test_a_model_that_learnt_wrong_labels_is_not_promoted(depot, capsys):
     train(depot.name)
     assert "not better" in capsys.readouterr().out
     assert depot.archive.bundles.versions() == [1]
+
+
+def test_cards_that_were_only_typed_up_teach_a_new_centre(depot, tmp_path, capsys):
+    weak = use_a_model_that_takes_2_for_4(depot, tmp_path / "weak")
+    (folder := tmp_path / "cards").mkdir()
+    lines = [",".join(ROW_FIELDS)]
+    for seed in (1, 3):
+        card, scans = written(depot.archive.bundles.configuration().reference, seed)
+        lines += [",".join(getattr(row, name).text for name in ROW_FIELDS) for row in card.rows]
+        for side, scan in enumerate(scans):
+            (folder / f"{seed}-{side}.jpg").write_bytes(hashed(scan, held_out=seed == 1))
+    (table := tmp_path / "rows.csv").write_text("\n".join(lines))
+    align(folder, table, glyphs=tmp_path / "typed.npz", model=tmp_path / "weak" / PARTS["model"])
+    train(depot.name, aligned=[tmp_path / "typed.npz"])
+    assert "2 aligned scans to learn from, and 2 held out" in capsys.readouterr().out
+    assert model_of(depot) not in (weak, load_model().sha256)
+
+
+def test_fewer_errors_do_not_make_up_for_more_sure_ones():
+    assert Comparison(1000, 40, 20, 0.2, 0.1, 1, 1).better
+    assert not Comparison(1000, 40, 20, 0.2, 0.1, 1, 2).better
+
+
+def test_a_field_is_sure_and_wrong_only_against_a_settled_text():
+    def card(*cells):
+        names = zip(ROW_FIELDS, cells, strict=False)
+        row = {name: {"text": text, "sure": sure, "area": {"width_mm": 1}} for name, (text, sure) in names}
+        return CardReading(rows=[{"row": 1, **row}])
+
+    validated = card(("031122", True), ("4001", True), ("VBR", False), ("0712", True))
+    assert (
+        sure_and_wrong(card(("031122", True), ("4007", True), ("CVR", True), ("0772", False)), validated) == 1
+    )

@@ -20,6 +20,7 @@ from arrs_card_ocr.register import CutField
 from arrs_card_ocr.sides import sort_sides
 from arrs_card_ocr.training.examples import LINE_BOXES, Drill, Examples, join
 from arrs_card_ocr.training.glyphs import GlyphFile, prepare
+from arrs_card_ocr.verdict import SURE
 
 # A label that the model finds this unlikely is at odds with the picture.
 AT_ODDS = 1e-3
@@ -43,20 +44,22 @@ class Comparison:
     current_surprise: float
     """The mean of minus the logarithm of the true character's probability. Confident errors raise it most."""
     candidate_surprise: float
+    current_sure_errors: int
+    """Boxes misread with the probability that makes a field sure."""
+    candidate_sure_errors: int
 
     @property
     def better(self) -> bool:
-        return self.candidate_errors < self.current_errors and self.candidate_surprise < self.current_surprise
+        return (
+            self.candidate_errors < self.current_errors
+            and self.candidate_surprise < self.current_surprise
+            and self.candidate_sure_errors <= self.current_sure_errors
+        )
 
 
 def label_card(scans: Sequence[Path], validated: CardReading, layout: Layout, model: Model) -> Examples:
     """The boxes of every sure or confirmed field, with its characters for labels."""
-    texts = {
-        (row, name): field.text
-        for row, name, field in fields(validated)
-        if field.HasField("area") and (field.sure or field.confirmed)
-    }
-    parts = [NO_EXAMPLES]
+    texts, parts = _settled(validated), [NO_EXAMPLES]
     for index, card in enumerate(sort_sides(open_pages(scans), layout)):
         # Only the first card's engine is in a reading.
         for row in (row for side in card for row in side.rows if row.number or not index):
@@ -93,10 +96,27 @@ def compare(current: Model, candidate: Model, held_out: Sequence[Examples]) -> C
     examples = join([NO_EXAMPLES, *held_out])
     if not len(examples):
         raise InputError("There is no labelled box to compare the models on", "Validate more cassettes first")
-    (errors, surprise), (new_errors, new_surprise) = (
+    (errors, surprise, sure), (new_errors, new_surprise, new_sure) = (
         _measure(model, examples) for model in (current, candidate)
     )
-    return Comparison(len(examples), errors, new_errors, surprise, new_surprise)
+    return Comparison(len(examples), errors, new_errors, surprise, new_surprise, sure, new_sure)
+
+
+def sure_and_wrong(reading: CardReading, validated: CardReading) -> int:
+    """The fields that nobody would have been shown. Context can make one sure though none of its boxes is."""
+    texts = _settled(validated)
+    return sum(
+        field.sure and field.text != texts.get((row, name), field.text)
+        for row, name, field in fields(reading)
+    )
+
+
+def _settled(validated: CardReading) -> dict[tuple[int, str], str]:
+    return {
+        (row, name): field.text
+        for row, name, field in fields(validated)
+        if field.HasField("area") and (field.sure or field.confirmed)
+    }
 
 
 def _label_field(cut: CutField, text: str, model: Model) -> Examples:
@@ -143,9 +163,10 @@ def _descend(
     return network
 
 
-def _measure(model: Model, examples: Examples) -> tuple[int, float]:
+def _measure(model: Model, examples: Examples) -> tuple[int, float, int]:
     network = model.network
     scores = model.calibration.weights[0] * network.scores(network.embed(network.features(examples.boxes)))[0]
     chances = softmax(np.where(rivals(examples.labels), scores, -np.inf)) + LEAST_LIKELIHOOD
     surprise = -np.log(chances[np.arange(len(examples)), examples.labels]).mean()
-    return int((chances.argmax(axis=1) != examples.labels).sum()), float(surprise)
+    wrong = chances.argmax(axis=1) != examples.labels
+    return int(wrong.sum()), float(surprise), int((wrong & (chances.max(axis=1) >= SURE)).sum())

@@ -1,0 +1,74 @@
+"""Trains the line recogniser on rendered lines, with PyTorch."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import torch
+from torch import nn
+from torch.nn.utils.fusion import fuse_conv_bn_eval
+
+from arrs_card_ocr.model import Floats
+from arrs_card_ocr.training.alignment.letters import GAP, LETTERS, spell
+from arrs_card_ocr.training.alignment.pretraining.render import Scribe
+from arrs_card_ocr.training.alignment.recogniser import CONTEXT_LAYERS, PICTURE_LAYERS, Recogniser, padding
+from arrs_card_ocr.training.network import BFLOAT16, _muon_step
+
+BATCH = 24
+MUON_RATE, ADAM_RATE, WARM_UP_STEPS = 0.015, 0.003, 50
+
+
+def fit_recogniser(
+    scribe: Scribe, lines: int, seed: int, on_batch: Callable[[int, float], None]
+) -> Recogniser:
+    """Trains on `lines` lines, each seen once. `on_batch` is told each batch's size and loss."""
+    torch.manual_seed(seed)
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    net = _new_network().to(memory_format=torch.channels_last)
+    inner = [weight for weight in net.parameters() if weight.ndim > 1][1:-1]
+    adam = torch.optim.Adam([w for w in net.parameters() if not any(w is other for other in inner)])
+    momenta = [torch.zeros_like(weight) for weight in inner]
+    steps = max(1, lines // BATCH)
+    for step in range(steps):
+        pictures, texts = zip(*(scribe.line() for _ in range(BATCH)), strict=True)
+        loss = _loss(net, torch.from_numpy(np.stack(pictures)), [spell(text) for text in texts])
+        net.zero_grad()
+        loss.backward()
+        pace = min((step + 1) / WARM_UP_STEPS, 1 - step / steps)
+        adam.param_groups[0]["lr"] = ADAM_RATE * pace
+        adam.step()
+        for weight, momentum in zip(inner, momenta, strict=True):
+            _muon_step(weight, momentum, MUON_RATE * pace)
+        on_batch(BATCH, loss.item())
+    *layers, output = net.eval()
+    fused = tuple(_matrix(fuse_conv_bn_eval(layer[0], layer[1])) for layer in layers)
+    return Recogniser(fused[: len(PICTURE_LAYERS)], fused[len(PICTURE_LAYERS) :], _matrix(output))
+
+
+def _new_network() -> Any:
+    layers, before = [], 1
+    context = (PICTURE_LAYERS[-1][0], (1, 3), (1, 1))
+    for channels, kernel, stride in (*PICTURE_LAYERS, *[context] * CONTEXT_LAYERS):
+        convolution = nn.Conv2d(before, channels, kernel, stride, padding(kernel), bias=False)
+        layers.append(nn.Sequential(convolution, nn.BatchNorm2d(channels), nn.ReLU(inplace=True)))
+        before = channels
+    return nn.Sequential(*layers, nn.Conv2d(before, len(LETTERS), 1))
+
+
+def _loss(net: Any, pictures: Any, labels: list[list[int]]) -> Any:
+    with torch.autocast("cpu", enabled=BFLOAT16):
+        values = net[: len(PICTURE_LAYERS)](
+            (pictures[:, None] / 255).contiguous(memory_format=torch.channels_last)
+        )
+        for layer in net[len(PICTURE_LAYERS) : -1]:
+            values = values + layer(values)
+        scores = net[-1](values)[:, :, 0].float().permute(2, 0, 1).log_softmax(dim=2)
+    targets = torch.tensor([label for line in labels for label in line])
+    frames, lengths = [len(scores)] * len(labels), list(map(len, labels))
+    return nn.functional.ctc_loss(scores, targets, frames, lengths, GAP, "sum", True) / len(targets)
+
+
+def _matrix(convolution: Any) -> Floats:
+    weights = convolution.weight.detach().permute(2, 3, 1, 0).flatten(end_dim=2)
+    return np.vstack([weights.numpy(), convolution.bias.detach().numpy()])
