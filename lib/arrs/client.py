@@ -8,16 +8,19 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import grpc
+from tenacity import retry, retry_if_exception_type, stop_after_delay, wait_fixed
 
 from arrs.credentials import AUTHORITY_FILE, read_credentials
-from arrs.errors import UnavailableError
+from arrs.errors import BusyError, UnavailableError
 from arrs.files import chunks
+from arrs.photos import check_photo
 from arrs.settings import is_loopback
 from arrs.statuses import MAX_MESSAGE_BYTES, error_of
 from arrs.v1 import services_pb2 as api
 from arrs.v1.cassette_pb2 import Cassette, File
+from arrs.v1.markings_pb2 import Marking, ReadMarkingsRequest
 from arrs.v1.result_pb2 import Result
-from arrs.v1.services_pb2_grpc import AcquisitionServiceStub, ExportServiceStub
+from arrs.v1.services_pb2_grpc import AcquisitionServiceStub, ExportServiceStub, MarkingsServiceStub
 
 DEADLINE_S = 60
 # A transfer's deadline grows with its size, at the pace of a poor line.
@@ -53,6 +56,7 @@ class Client:
     def __init__(self, folder: Path) -> None:
         self.credentials = read_credentials(folder)
         authority = folder / AUTHORITY_FILE if (folder / AUTHORITY_FILE).exists() else None
+        self._authority = authority
         self._metadata = (("authorization", f"Bearer {self.credentials.token}"),)
         self._acquisition = AcquisitionServiceStub(open_channel(self.credentials.acquisition, authority))
         self._export = ExportServiceStub(open_channel(self.credentials.export, authority))
@@ -114,6 +118,20 @@ class Client:
                     yield response.result
         finally:
             call.cancel()
+
+    # Being over a centre's share of uploads passes within a minute.
+    @retry(
+        retry=retry_if_exception_type(BusyError), wait=wait_fixed(1), stop=stop_after_delay(90), reraise=True
+    )
+    def read_markings(self, address: str, photo: Path, kind: str) -> list[Marking]:
+        """Asks the markings service at `address`. `kind` is container, wagon, plate or text."""
+        check_photo(photo)
+        request = ReadMarkingsRequest(photo=photo.read_bytes(), kind=f"MARKING_KIND_{kind.upper()}")
+        deadline_s = _deadline_s([File(size_bytes=len(request.photo))])
+        with _calling(address), open_channel(address, self._authority) as channel:
+            return list(
+                MarkingsServiceStub(channel).ReadMarkings(request, deadline_s, self._metadata).markings
+            )
 
 
 @contextmanager

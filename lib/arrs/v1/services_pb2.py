@@ -25,59 +25,62 @@ _sym_db = _symbol_database.Default()
 from arrs.v1 import card_pb2 as arrs_dot_v1_dot_card__pb2
 from arrs.v1 import cassette_pb2 as arrs_dot_v1_dot_cassette__pb2
 from arrs.v1 import journey_pb2 as arrs_dot_v1_dot_journey__pb2
+from arrs.v1 import markings_pb2 as arrs_dot_v1_dot_markings__pb2
 from arrs.v1 import result_pb2 as arrs_dot_v1_dot_result__pb2
 from arrs.v1 import strip_pb2 as arrs_dot_v1_dot_strip__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rrs/v1/services.proto\x12\x07\x61rrs.v1\x1a\x12\x61rrs/v1/card.proto\x1a\x16\x61rrs/v1/cassette.proto\x1a\x15\x61rrs/v1/journey.proto\x1a\x14\x61rrs/v1/result.proto\x1a\x13\x61rrs/v1/strip.proto\"H\n\x06Upload\x12%\n\x08\x63\x61ssette\x18\x01 \x01(\x0b\x32\x11.arrs.v1.CassetteH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"J\n\x15SubmitCassetteRequest\x12\x1f\n\x06upload\x18\x01 \x01(\x0b\x32\x0f.arrs.v1.Upload\x12\x10\n\x08replaces\x18\x02 \x01(\t\"^\n\x16SubmitCassetteResponse\x12\x13\n\x0b\x63\x61ssette_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\x12\x0e\n\x06sha256\x18\x03 \x03(\t\x12\r\n\x05known\x18\x04 \x01(\x08\")\n\x12GetCassetteRequest\x12\x13\n\x0b\x63\x61ssette_id\x18\x01 \x01(\t\"\x92\x01\n\x13GetCassetteResponse\x12#\n\x08revision\x18\x01 \x01(\x0b\x32\x11.arrs.v1.Revision\x12\x1f\n\x06result\x18\x02 \x01(\x0b\x32\x0f.arrs.v1.Result\x12\x13\n\x0bwaiting_for\x18\x03 \x03(\t\x12 \n\x07history\x18\x04 \x03(\x0b\x32\x0f.arrs.v1.Result\"3\n\x10ReadStripRequest\x12\x1f\n\x06upload\x18\x01 \x01(\x0b\x32\x0f.arrs.v1.Upload\"9\n\x11ReadStripResponse\x12$\n\x05strip\x18\x01 \x01(\x0b\x32\x15.arrs.v1.StripReading\"2\n\x0fReadCardRequest\x12\x1f\n\x06upload\x18\x01 \x01(\x0b\x32\x0f.arrs.v1.Upload\"6\n\x10ReadCardResponse\x12\"\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x14.arrs.v1.CardReading\"W\n\x0b\x46useRequest\x12$\n\x05strip\x18\x01 \x01(\x0b\x32\x15.arrs.v1.StripReading\x12\"\n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x14.arrs.v1.CardReading\"1\n\x0c\x46useResponse\x12!\n\x07journey\x18\x01 \x01(\x0b\x32\x10.arrs.v1.Journey\"G\n\x10\x46\x65tchFileRequest\x12\x13\n\x0b\x63\x61ssette_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\x12\x0c\n\x04name\x18\x03 \x01(\t\"\"\n\x11\x46\x65tchFileResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\")\n\x12ListResultsRequest\x12\x13\n\x0b\x61\x66ter_token\x18\x01 \x01(\x03\"7\n\x13ListResultsResponse\x12 \n\x07results\x18\x01 \x03(\x0b\x32\x0f.arrs.v1.Result\"*\n\x13WatchResultsRequest\x12\x13\n\x0b\x61\x66ter_token\x18\x01 \x01(\x03\"7\n\x14WatchResultsResponse\x12\x1f\n\x06result\x18\x01 \x01(\x0b\x32\x0f.arrs.v1.Result2\xb3\x01\n\x12\x41\x63quisitionService\x12S\n\x0eSubmitCassette\x12\x1e.arrs.v1.SubmitCassetteRequest\x1a\x1f.arrs.v1.SubmitCassetteResponse(\x01\x12H\n\x0bGetCassette\x12\x1b.arrs.v1.GetCassetteRequest\x1a\x1c.arrs.v1.GetCassetteResponse2Z\n\x12StripVisionService\x12\x44\n\tReadStrip\x12\x19.arrs.v1.ReadStripRequest\x1a\x1a.arrs.v1.ReadStripResponse(\x01\x32S\n\x0e\x43\x61rdOcrService\x12\x41\n\x08ReadCard\x12\x18.arrs.v1.ReadCardRequest\x1a\x19.arrs.v1.ReadCardResponse(\x01\x32\x44\n\rFusionService\x12\x33\n\x04\x46use\x12\x14.arrs.v1.FuseRequest\x1a\x15.arrs.v1.FuseResponse2\xee\x01\n\rExportService\x12\x44\n\tFetchFile\x12\x19.arrs.v1.FetchFileRequest\x1a\x1a.arrs.v1.FetchFileResponse0\x01\x12H\n\x0bListResults\x12\x1b.arrs.v1.ListResultsRequest\x1a\x1c.arrs.v1.ListResultsResponse\x12M\n\x0cWatchResults\x12\x1c.arrs.v1.WatchResultsRequest\x1a\x1d.arrs.v1.WatchResultsResponse0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16\x61rrs/v1/services.proto\x12\x07\x61rrs.v1\x1a\x12\x61rrs/v1/card.proto\x1a\x16\x61rrs/v1/cassette.proto\x1a\x15\x61rrs/v1/journey.proto\x1a\x16\x61rrs/v1/markings.proto\x1a\x14\x61rrs/v1/result.proto\x1a\x13\x61rrs/v1/strip.proto\"H\n\x06Upload\x12%\n\x08\x63\x61ssette\x18\x01 \x01(\x0b\x32\x11.arrs.v1.CassetteH\x00\x12\x0f\n\x05\x63hunk\x18\x02 \x01(\x0cH\x00\x42\x06\n\x04part\"J\n\x15SubmitCassetteRequest\x12\x1f\n\x06upload\x18\x01 \x01(\x0b\x32\x0f.arrs.v1.Upload\x12\x10\n\x08replaces\x18\x02 \x01(\t\"^\n\x16SubmitCassetteResponse\x12\x13\n\x0b\x63\x61ssette_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\x12\x0e\n\x06sha256\x18\x03 \x03(\t\x12\r\n\x05known\x18\x04 \x01(\x08\")\n\x12GetCassetteRequest\x12\x13\n\x0b\x63\x61ssette_id\x18\x01 \x01(\t\"\x92\x01\n\x13GetCassetteResponse\x12#\n\x08revision\x18\x01 \x01(\x0b\x32\x11.arrs.v1.Revision\x12\x1f\n\x06result\x18\x02 \x01(\x0b\x32\x0f.arrs.v1.Result\x12\x13\n\x0bwaiting_for\x18\x03 \x03(\t\x12 \n\x07history\x18\x04 \x03(\x0b\x32\x0f.arrs.v1.Result\"3\n\x10ReadStripRequest\x12\x1f\n\x06upload\x18\x01 \x01(\x0b\x32\x0f.arrs.v1.Upload\"9\n\x11ReadStripResponse\x12$\n\x05strip\x18\x01 \x01(\x0b\x32\x15.arrs.v1.StripReading\"2\n\x0fReadCardRequest\x12\x1f\n\x06upload\x18\x01 \x01(\x0b\x32\x0f.arrs.v1.Upload\"6\n\x10ReadCardResponse\x12\"\n\x04\x63\x61rd\x18\x01 \x01(\x0b\x32\x14.arrs.v1.CardReading\"W\n\x0b\x46useRequest\x12$\n\x05strip\x18\x01 \x01(\x0b\x32\x15.arrs.v1.StripReading\x12\"\n\x04\x63\x61rd\x18\x02 \x01(\x0b\x32\x14.arrs.v1.CardReading\"1\n\x0c\x46useResponse\x12!\n\x07journey\x18\x01 \x01(\x0b\x32\x10.arrs.v1.Journey\"G\n\x10\x46\x65tchFileRequest\x12\x13\n\x0b\x63\x61ssette_id\x18\x01 \x01(\t\x12\x10\n\x08revision\x18\x02 \x01(\x05\x12\x0c\n\x04name\x18\x03 \x01(\t\"\"\n\x11\x46\x65tchFileResponse\x12\r\n\x05\x63hunk\x18\x01 \x01(\x0c\")\n\x12ListResultsRequest\x12\x13\n\x0b\x61\x66ter_token\x18\x01 \x01(\x03\"7\n\x13ListResultsResponse\x12 \n\x07results\x18\x01 \x03(\x0b\x32\x0f.arrs.v1.Result\"*\n\x13WatchResultsRequest\x12\x13\n\x0b\x61\x66ter_token\x18\x01 \x01(\x03\"7\n\x14WatchResultsResponse\x12\x1f\n\x06result\x18\x01 \x01(\x0b\x32\x0f.arrs.v1.Result2\xb3\x01\n\x12\x41\x63quisitionService\x12S\n\x0eSubmitCassette\x12\x1e.arrs.v1.SubmitCassetteRequest\x1a\x1f.arrs.v1.SubmitCassetteResponse(\x01\x12H\n\x0bGetCassette\x12\x1b.arrs.v1.GetCassetteRequest\x1a\x1c.arrs.v1.GetCassetteResponse2Z\n\x12StripVisionService\x12\x44\n\tReadStrip\x12\x19.arrs.v1.ReadStripRequest\x1a\x1a.arrs.v1.ReadStripResponse(\x01\x32S\n\x0e\x43\x61rdOcrService\x12\x41\n\x08ReadCard\x12\x18.arrs.v1.ReadCardRequest\x1a\x19.arrs.v1.ReadCardResponse(\x01\x32\x44\n\rFusionService\x12\x33\n\x04\x46use\x12\x14.arrs.v1.FuseRequest\x1a\x15.arrs.v1.FuseResponse2\xee\x01\n\rExportService\x12\x44\n\tFetchFile\x12\x19.arrs.v1.FetchFileRequest\x1a\x1a.arrs.v1.FetchFileResponse0\x01\x12H\n\x0bListResults\x12\x1b.arrs.v1.ListResultsRequest\x1a\x1c.arrs.v1.ListResultsResponse\x12M\n\x0cWatchResults\x12\x1c.arrs.v1.WatchResultsRequest\x1a\x1d.arrs.v1.WatchResultsResponse0\x01\x32^\n\x0fMarkingsService\x12K\n\x0cReadMarkings\x12\x1c.arrs.v1.ReadMarkingsRequest\x1a\x1d.arrs.v1.ReadMarkingsResponseb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'arrs.v1.services_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_UPLOAD']._serialized_start=145
-  _globals['_UPLOAD']._serialized_end=217
-  _globals['_SUBMITCASSETTEREQUEST']._serialized_start=219
-  _globals['_SUBMITCASSETTEREQUEST']._serialized_end=293
-  _globals['_SUBMITCASSETTERESPONSE']._serialized_start=295
-  _globals['_SUBMITCASSETTERESPONSE']._serialized_end=389
-  _globals['_GETCASSETTEREQUEST']._serialized_start=391
-  _globals['_GETCASSETTEREQUEST']._serialized_end=432
-  _globals['_GETCASSETTERESPONSE']._serialized_start=435
-  _globals['_GETCASSETTERESPONSE']._serialized_end=581
-  _globals['_READSTRIPREQUEST']._serialized_start=583
-  _globals['_READSTRIPREQUEST']._serialized_end=634
-  _globals['_READSTRIPRESPONSE']._serialized_start=636
-  _globals['_READSTRIPRESPONSE']._serialized_end=693
-  _globals['_READCARDREQUEST']._serialized_start=695
-  _globals['_READCARDREQUEST']._serialized_end=745
-  _globals['_READCARDRESPONSE']._serialized_start=747
-  _globals['_READCARDRESPONSE']._serialized_end=801
-  _globals['_FUSEREQUEST']._serialized_start=803
-  _globals['_FUSEREQUEST']._serialized_end=890
-  _globals['_FUSERESPONSE']._serialized_start=892
-  _globals['_FUSERESPONSE']._serialized_end=941
-  _globals['_FETCHFILEREQUEST']._serialized_start=943
-  _globals['_FETCHFILEREQUEST']._serialized_end=1014
-  _globals['_FETCHFILERESPONSE']._serialized_start=1016
-  _globals['_FETCHFILERESPONSE']._serialized_end=1050
-  _globals['_LISTRESULTSREQUEST']._serialized_start=1052
-  _globals['_LISTRESULTSREQUEST']._serialized_end=1093
-  _globals['_LISTRESULTSRESPONSE']._serialized_start=1095
-  _globals['_LISTRESULTSRESPONSE']._serialized_end=1150
-  _globals['_WATCHRESULTSREQUEST']._serialized_start=1152
-  _globals['_WATCHRESULTSREQUEST']._serialized_end=1194
-  _globals['_WATCHRESULTSRESPONSE']._serialized_start=1196
-  _globals['_WATCHRESULTSRESPONSE']._serialized_end=1251
-  _globals['_ACQUISITIONSERVICE']._serialized_start=1254
-  _globals['_ACQUISITIONSERVICE']._serialized_end=1433
-  _globals['_STRIPVISIONSERVICE']._serialized_start=1435
-  _globals['_STRIPVISIONSERVICE']._serialized_end=1525
-  _globals['_CARDOCRSERVICE']._serialized_start=1527
-  _globals['_CARDOCRSERVICE']._serialized_end=1610
-  _globals['_FUSIONSERVICE']._serialized_start=1612
-  _globals['_FUSIONSERVICE']._serialized_end=1680
-  _globals['_EXPORTSERVICE']._serialized_start=1683
-  _globals['_EXPORTSERVICE']._serialized_end=1921
+  _globals['_UPLOAD']._serialized_start=169
+  _globals['_UPLOAD']._serialized_end=241
+  _globals['_SUBMITCASSETTEREQUEST']._serialized_start=243
+  _globals['_SUBMITCASSETTEREQUEST']._serialized_end=317
+  _globals['_SUBMITCASSETTERESPONSE']._serialized_start=319
+  _globals['_SUBMITCASSETTERESPONSE']._serialized_end=413
+  _globals['_GETCASSETTEREQUEST']._serialized_start=415
+  _globals['_GETCASSETTEREQUEST']._serialized_end=456
+  _globals['_GETCASSETTERESPONSE']._serialized_start=459
+  _globals['_GETCASSETTERESPONSE']._serialized_end=605
+  _globals['_READSTRIPREQUEST']._serialized_start=607
+  _globals['_READSTRIPREQUEST']._serialized_end=658
+  _globals['_READSTRIPRESPONSE']._serialized_start=660
+  _globals['_READSTRIPRESPONSE']._serialized_end=717
+  _globals['_READCARDREQUEST']._serialized_start=719
+  _globals['_READCARDREQUEST']._serialized_end=769
+  _globals['_READCARDRESPONSE']._serialized_start=771
+  _globals['_READCARDRESPONSE']._serialized_end=825
+  _globals['_FUSEREQUEST']._serialized_start=827
+  _globals['_FUSEREQUEST']._serialized_end=914
+  _globals['_FUSERESPONSE']._serialized_start=916
+  _globals['_FUSERESPONSE']._serialized_end=965
+  _globals['_FETCHFILEREQUEST']._serialized_start=967
+  _globals['_FETCHFILEREQUEST']._serialized_end=1038
+  _globals['_FETCHFILERESPONSE']._serialized_start=1040
+  _globals['_FETCHFILERESPONSE']._serialized_end=1074
+  _globals['_LISTRESULTSREQUEST']._serialized_start=1076
+  _globals['_LISTRESULTSREQUEST']._serialized_end=1117
+  _globals['_LISTRESULTSRESPONSE']._serialized_start=1119
+  _globals['_LISTRESULTSRESPONSE']._serialized_end=1174
+  _globals['_WATCHRESULTSREQUEST']._serialized_start=1176
+  _globals['_WATCHRESULTSREQUEST']._serialized_end=1218
+  _globals['_WATCHRESULTSRESPONSE']._serialized_start=1220
+  _globals['_WATCHRESULTSRESPONSE']._serialized_end=1275
+  _globals['_ACQUISITIONSERVICE']._serialized_start=1278
+  _globals['_ACQUISITIONSERVICE']._serialized_end=1457
+  _globals['_STRIPVISIONSERVICE']._serialized_start=1459
+  _globals['_STRIPVISIONSERVICE']._serialized_end=1549
+  _globals['_CARDOCRSERVICE']._serialized_start=1551
+  _globals['_CARDOCRSERVICE']._serialized_end=1634
+  _globals['_FUSIONSERVICE']._serialized_start=1636
+  _globals['_FUSIONSERVICE']._serialized_end=1704
+  _globals['_EXPORTSERVICE']._serialized_start=1707
+  _globals['_EXPORTSERVICE']._serialized_end=1945
+  _globals['_MARKINGSSERVICE']._serialized_start=1947
+  _globals['_MARKINGSSERVICE']._serialized_end=2041
 # @@protoc_insertion_point(module_scope)

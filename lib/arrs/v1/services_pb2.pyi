@@ -1,6 +1,7 @@
 from arrs.v1 import card_pb2 as _card_pb2
 from arrs.v1 import cassette_pb2 as _cassette_pb2
 from arrs.v1 import journey_pb2 as _journey_pb2
+from arrs.v1 import markings_pb2 as _markings_pb2
 from arrs.v1 import result_pb2 as _result_pb2
 from arrs.v1 import strip_pb2 as _strip_pb2
 from google.protobuf.internal import containers as _containers

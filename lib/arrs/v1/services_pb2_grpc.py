@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from arrs.v1 import markings_pb2 as arrs_dot_v1_dot_markings__pb2
 from arrs.v1 import services_pb2 as arrs_dot_v1_dot_services__pb2
 
 GRPC_GENERATED_VERSION = '1.86.1'
@@ -517,6 +518,79 @@ class ExportService:
             '/arrs.v1.ExportService/WatchResults',
             arrs_dot_v1_dot_services__pb2.WatchResultsRequest.SerializeToString,
             arrs_dot_v1_dot_services__pb2.WatchResultsResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+
+class MarkingsServiceStub:
+    """Missing associated documentation comment in .proto file."""
+
+    def __init__(self, channel):
+        """Constructor.
+
+        Args:
+            channel: A grpc.Channel.
+        """
+        self.ReadMarkings = channel.unary_unary(
+                '/arrs.v1.MarkingsService/ReadMarkings',
+                request_serializer=arrs_dot_v1_dot_markings__pb2.ReadMarkingsRequest.SerializeToString,
+                response_deserializer=arrs_dot_v1_dot_markings__pb2.ReadMarkingsResponse.FromString,
+                _registered_method=True)
+
+
+class MarkingsServiceServicer:
+    """Missing associated documentation comment in .proto file."""
+
+    def ReadMarkings(self, request, context):
+        """Reads one photo, and stores nothing.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+
+def add_MarkingsServiceServicer_to_server(servicer, server):
+    rpc_method_handlers = {
+            'ReadMarkings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadMarkings,
+                    request_deserializer=arrs_dot_v1_dot_markings__pb2.ReadMarkingsRequest.FromString,
+                    response_serializer=arrs_dot_v1_dot_markings__pb2.ReadMarkingsResponse.SerializeToString,
+            ),
+    }
+    generic_handler = grpc.method_handlers_generic_handler(
+            'arrs.v1.MarkingsService', rpc_method_handlers)
+    server.add_generic_rpc_handlers((generic_handler,))
+    server.add_registered_method_handlers('arrs.v1.MarkingsService', rpc_method_handlers)
+
+
+ # This class is part of an EXPERIMENTAL API.
+class MarkingsService:
+    """Missing associated documentation comment in .proto file."""
+
+    @staticmethod
+    def ReadMarkings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arrs.v1.MarkingsService/ReadMarkings',
+            arrs_dot_v1_dot_markings__pb2.ReadMarkingsRequest.SerializeToString,
+            arrs_dot_v1_dot_markings__pb2.ReadMarkingsResponse.FromString,
             options,
             channel_credentials,
             insecure,

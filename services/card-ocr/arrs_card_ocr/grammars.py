@@ -4,7 +4,7 @@ A path's weight is minus the logarithm of its prior probability. Blank boxes are
 """
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from datetime import date, timedelta
 from functools import cache, lru_cache
 from operator import getitem
@@ -66,6 +66,17 @@ def compile_grammars(lexicons: Lexicons, train_boxes: int, engine_boxes: int) ->
         "digits": (DIGITS, _mix(engines, LISTED_ENGINES, any_engine)),
     }
     return {kind: Grammar(*parts) for kind, parts in kinds.items()}
+
+
+def compile_patterns(shares: Mapping[str, float], symbols: Mapping[str, str]) -> Grammar:
+    """For markings. Each symbol of a pattern stands for one of its characters; blanks may come anywhere."""
+    boxes = {symbol: _one_of(characters).optimize() for symbol, characters in symbols.items()}
+    forms = [sum((boxes[s] for s in pattern), _chance(share)) for pattern, share in shares.items()]
+    # Made deterministic, it gives a text that fits two patterns the prior of the likelier.
+    acceptor = pynini.determinize(pynini.union(*forms).rmepsilon()).minimize()
+    for state in acceptor.states():
+        acceptor.add_arc(state, _arc(BLANK, 0, state))
+    return Grammar("".join(symbols.values()), acceptor)
 
 
 def _date() -> Fst:

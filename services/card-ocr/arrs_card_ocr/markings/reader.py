@@ -1,0 +1,78 @@
+"""A grey photo in, its markings out.
+
+The steps, each in the file of its name: niblack, cascade, group, straighten, contrast, recognise, decode and
+verdict. `find` runs the first three, and `codes` and `words` the rest.
+"""
+
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from arrs.v1.markings_pb2 import Marking
+from arrs_card_ocr.markings.codes import Place, read_codes
+from arrs_card_ocr.markings.formats import FORMATS, PLATE
+from arrs_card_ocr.markings.model import load_model
+from arrs_card_ocr.markings.niblack import Grey
+from arrs_card_ocr.markings.photos import open_photo
+from arrs_card_ocr.markings.straighten import Box, Photo
+from arrs_card_ocr.markings.words import read_words
+
+# Weaker readings are mostly other text, forced into the grammar. A wrong check digit alone costs 0.001.
+WEAKEST = {"container": 1e-5, "wagon": 1e-5, "plate": 0.02}
+# Beside a far stronger reading, a weak one is noise.
+WEAKEST_BESIDE = 0.1
+# Nearly all plates are dark on light. Light on dark is more often the car's badge, or its dealer's name.
+LIGHT_PLATE = 0.2
+# A plate with less room than this beside it, in heights, may go on outside the photo.
+PLATE_ROOM = 0.5
+
+
+def read_photo(path: Path, kind: str) -> list[Marking]:
+    rgb, reduction = open_photo(path)
+    markings = read_markings(np.asarray(cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY)), kind)
+    for marking in markings:
+        marking.box[:] = [value * reduction for value in marking.box]
+    return markings
+
+
+def read_markings(grey: Grey, kind: str) -> list[Marking]:
+    """Best first. `kind` is container, wagon, plate or text."""
+    photo, model = Photo(grey), load_model()
+    if kind == "text":
+        return [_marking(word.text, word.box, photo) for word in read_words(photo, model)]
+    places = sorted(read_codes(photo, model, FORMATS[kind]), key=lambda place: -_rank(place))
+    weakest = max([WEAKEST[kind], *(WEAKEST_BESIDE * _strength(place) for place in places)])
+    markings: dict[str, Marking] = {}
+    for place in places:
+        if _strength(place) >= weakest:
+            verdict = place.verdict
+            marking = _marking(verdict.text, place.box, photo)
+            marking.sure, marking.repaired = verdict.sure and _is_whole(place, photo), verdict.repaired
+            markings.setdefault(verdict.text, marking)
+    return list(markings.values())
+
+
+def _strength(place: Place) -> float:
+    return place.verdict.strength * (LIGHT_PLATE if place.form is PLATE and place.lines[0].bright else 1)
+
+
+def _rank(place: Place) -> float:
+    """Of two clear codes, the larger is the nearer, and what the photo is of."""
+    return _strength(place) * math.sqrt(place.lines[0].height)
+
+
+def _is_whole(place: Place, photo: Photo) -> bool:
+    """Part of a plate is often a plate too, and no check digit would tell."""
+    if place.form is not PLATE:
+        return True
+    roomy = [line.extended(PLATE_ROOM) for line in place.lines]
+    return all(not line.bright and line.start > 0 and line.end < photo.length(line) for line in roomy)
+
+
+def _marking(text: str, box: Box, photo: Photo) -> Marking:
+    rows, columns = photo.grey.shape
+    left, right = (round(min(max(x, 0), columns)) for x in box[::2])
+    top, bottom = (round(min(max(y, 0), rows)) for y in box[1::2])
+    return Marking(text=text, box=(left, top, right - left, bottom - top))

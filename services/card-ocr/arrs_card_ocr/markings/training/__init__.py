@@ -1,0 +1,1 @@
+"""Makes the markings' model from rendered text. Reading imports nothing from here."""
