@@ -27,7 +27,7 @@ from arrs.evidence.centres import Centres
 from arrs.evidence.store import Store
 from arrs.files import scratch
 from arrs.locks import alone
-from arrs.settings import SERVICES, Settings
+from arrs.settings import PORT_OFFSETS, Settings
 from arrs_cli.configuring import push_configuration
 from arrs_cli.review import own_link
 from arrs_cli.terminal import say, user
@@ -36,7 +36,7 @@ from arrs_review.settings import ReviewSettings
 CENTRE = "default"
 DEMO_AUTHOR = "the demo"
 START_S = 120
-PROCESSES = (*SERVICES, "review")
+PROCESSES = (*PORT_OFFSETS, "review")
 
 
 def run(settings: ReviewSettings, reference: Path | None) -> None:
@@ -93,8 +93,8 @@ def _use_reference(archive: Archive, reference: Path | None) -> None:
 def _check_ports(settings: ReviewSettings) -> None:
     for port in (
         settings.base_port,
-        *map(settings.port_of, SERVICES),
-        *map(settings.metrics_port_of, SERVICES),
+        *map(settings.port_of, PORT_OFFSETS),
+        *map(settings.metrics_port_of, PORT_OFFSETS),
         settings.review_port,
         settings.review_metrics_port,
     ):
@@ -108,7 +108,7 @@ def _check_ports(settings: ReviewSettings) -> None:
 
 def _greet(settings: ReviewSettings, archive: Archive) -> None:
     say(f"ARRS is up. Its store and logs are in {settings.home}")
-    for service in SERVICES:
+    for service in PORT_OFFSETS:
         say(f"  {service:13} {settings.host}:{settings.port_of(service)}")
     say(f"The review screen is at {own_link(settings, archive)}")
     say("That link is yours alone. For a colleague's: arrs review add NAME")

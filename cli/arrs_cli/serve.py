@@ -12,19 +12,22 @@ from arrs_cli.review import review_settings
 
 def serve(
     name: Annotated[
-        str, typer.Argument(help="acquisition, strip-vision, card-ocr, fusion, export or review.")
+        str, typer.Argument(help="acquisition, strip-vision, card-ocr, fusion, export, markings or review.")
     ],
 ) -> None:
     """Run one service. Its settings are ARRS_ environment variables: see docs/settings.md."""
     from arrs.serving.runtime import Runtime
-    from arrs.settings import SERVICES, load_settings
+    from arrs.settings import PORT_OFFSETS, load_settings
 
     if name == "review":
         import_module("arrs_review.service").serve(review_settings())
         return
-    if name not in SERVICES:
-        raise InputError(f"There is no service named {name}", f"Give one of {', '.join(SERVICES)}, review")
-    import_module(f"arrs_{name.replace('-', '_')}.service").serve(Runtime(name, load_settings()))
+    if name not in PORT_OFFSETS:
+        raise InputError(
+            f"There is no service named {name}", f"Give one of {', '.join(PORT_OFFSETS)}, review"
+        )
+    package = "arrs_card_ocr.markings" if name == "markings" else f"arrs_{name.replace('-', '_')}"
+    import_module(f"{package}.service").serve(Runtime(name, load_settings()))
 
 
 def up(

@@ -12,6 +12,9 @@ from pydantic_settings import BaseSettings, SettingsConfigDict
 from arrs.errors import ConfigurationError
 
 SERVICES = ("acquisition", "strip-vision", "card-ocr", "fusion", "export")
+"""Those that a cassette passes through."""
+# Each gRPC service's port, from the base. Its metrics are 10 further on. The review screen has 6.
+PORT_OFFSETS = {service: offset for offset, service in enumerate(SERVICES, 1)} | {"markings": 7}
 
 
 def is_loopback(host: str | None) -> bool:
@@ -45,7 +48,7 @@ class Settings(BaseSettings):
     host: str = "127.0.0.1"
     """Where services listen. Beyond loopback the three TLS settings are required."""
     base_port: int = 7400
-    """`arrs up` puts NATS here. Services follow at +1 to +5, and their metrics at +11 to +15."""
+    """`arrs up` puts NATS here. Services follow at +1 to +7, and their metrics at +11 to +17."""
     port: int | None = None
     """This process's own port, for a second replica on one machine. 0 takes any free one."""
     metrics_port: int | None = None
@@ -113,12 +116,10 @@ class Settings(BaseSettings):
         return self.credentials or self.home / "credentials" / "default"
 
     def port_of(self, service: str) -> int:
-        return self.base_port + 1 + SERVICES.index(service) if self.port is None else self.port
+        return self.base_port + PORT_OFFSETS[service] if self.port is None else self.port
 
     def metrics_port_of(self, service: str) -> int:
-        return (
-            self.base_port + 11 + SERVICES.index(service) if self.metrics_port is None else self.metrics_port
-        )
+        return self.base_port + 10 + PORT_OFFSETS[service] if self.metrics_port is None else self.metrics_port
 
 
 S = TypeVar("S", bound=Settings)

@@ -9,6 +9,7 @@ tests:
       - {series: 'up{job="arrs", app="fusion"}', values: 1x9 0x20}
       - {series: 'up{job="arrs", app="export"}', values: 1x9 stale}
       - {series: 'up{job="arrs", app="review"}', values: 1x18 0 0 1x10}
+      - {series: 'up{job="arrs", app="markings"}', values: 1x9 0x20}
       - {series: 'arrs_paused{service="fusion"}', values: 0x9 1x20}
       - {series: 'arrs_paused{service="export"}', values: 0x17 1x12}
       - {series: 'arrs_reconciled_timestamp_seconds{centre="nord", pod="a"}', values: 0+60x5 300x25}
@@ -30,6 +31,8 @@ tests:
             exp_annotations: {summary: No replica of fusion answers}
           - exp_labels: {severity: critical, app: export}
             exp_annotations: {summary: No replica of export answers}
+          - exp_labels: {severity: critical, app: markings}
+            exp_annotations: {summary: No replica of markings answers}
       - eval_time: 20m
         alertname: ArrsWorkersPaused
         exp_alerts:

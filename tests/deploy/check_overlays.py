@@ -28,10 +28,13 @@ from tests.deploy.api_server import api_server
 from tests.deploy.cluster import ROOT
 from tests.deploy.kubelet import Node, matches
 from tests.deploy.monitoring import EXPRESSIONS, PANELS, Prometheus
+from tests.markings.photos import photo_of, save
 from tests.system import arrs, eventually
 
-EVERY_SERVICE = (*SERVICES, "review")
-PUBLIC = {f"{name}.arrs.example.org": name for name in ("acquisition", "export", "nats", "review")}
+EVERY_SERVICE = (*SERVICES, "markings", "review")
+PUBLIC = {
+    f"{name}.arrs.example.org": name for name in ("acquisition", "export", "markings", "nats", "review")
+}
 # Production's own servers. The small overlay's stand in for them.
 OUTSIDE = {"s3.example.org": "s3", "postgres.example.org": "postgres"}
 APPLY = ("apply", "--server-side", "--warnings-as-errors", "--output=json")
@@ -156,7 +159,12 @@ def test_each_pod_holds_only_what_it_needs(node):
 
     assert holders("keys/operator.secret", lambda pod: pod.folder) == {"admin"}
     assert holders("keys/announcer.creds", lambda pod: pod.folder) == {"admin", "acquisition"}
-    for package, users in (("pynini", {"card-ocr"}), ("numba", {"strip-vision"}), ("torch", set())):
+    assert "markings" not in holders("keys/*", lambda pod: pod.folder)
+    for package, users in (
+        ("pynini", {"card-ocr", "markings"}),
+        ("numba", {"strip-vision"}),
+        ("torch", set()),
+    ):
         found = holders(f"opt/arrs/lib/*/site-packages/{package}", lambda pod: pod.root)
         assert found - {"admin"} == users
     assert {node.pods[name].image["User"] for name in EVERY_SERVICE} == {"10001:10001"}
@@ -168,6 +176,14 @@ def test_a_cassette_goes_through_the_images(node, overlay, centre, tmp_path):
     centre.arrs("fetch", result.cassette_id, "--out", tmp_path / "export")
     arrs("verify", next(tmp_path.rglob("manifest.json")).parent)
     assert f"Copies: {3 if overlay == 'production' else 1}" in node.pods["set-up"].log.read_text()
+
+
+def test_a_photo_is_read_at_the_public_markings_address(centre, tmp_path):
+    photo = save(tmp_path / "door.png", photo_of(["CSQU 305438 3"]))
+    said = centre.arrs(
+        "markings", photo, "--kind", "container", "--service", "markings.arrs.example.org:7407"
+    )
+    assert "CSQU3054383" in said
 
 
 def test_a_subscriber_is_answered_at_the_public_nats_address(centre):
@@ -254,6 +270,7 @@ def test_the_network_policies_allow_each_connection_that_is_made(node, overlay, 
     assert {port for *_, port in made} >= {4222, 5432, 8333}
     assert [(pod.name, peer.name, port) for pod, peer, port in made if not passes(pod, peer, port)] == []
     assert not passes(node.pods["strip-vision"], node.pods["postgres-0"], 5432)
+    assert not passes(node.pods["markings"], node.pods["nats-0"], 4222)
     for service in node.all("Service"):
         pod = node.selected({"matchLabels": service["spec"]["selector"]})[0]
         if service["spec"]["type"] == "LoadBalancer":

@@ -29,7 +29,7 @@ SYSTEM_FOLDERS = ("bin", "etc", "lib", "lib64", "opt", "sbin", "usr")
 
 def matches(selector, labels):
     return selector.get("matchLabels", {}).items() <= labels.items() and all(
-        {"In": labels.get(term["key"]) in term["values"]}[term["operator"]]
+        (labels.get(term["key"]) in term["values"]) == {"In": True, "NotIn": False}[term["operator"]]
         for term in selector.get("matchExpressions", [])
     )
 

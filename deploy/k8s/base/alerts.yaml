@@ -14,6 +14,7 @@ spec:
           expr: |
             absent(app:arrs_replicas:up{app="acquisition"}) or absent(app:arrs_replicas:up{app="fusion"})
             or absent(app:arrs_replicas:up{app="export"}) or absent(app:arrs_replicas:up{app="review"})
+            or absent(app:arrs_replicas:up{app="markings"})
           for: 5m
           labels: {severity: critical}
           annotations:

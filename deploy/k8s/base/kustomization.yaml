@@ -9,6 +9,7 @@ resources:
   - services/fusion.yaml
   - services/export.yaml
   - services/review.yaml
+  - services/markings.yaml
   - admin.yaml
   - network.yaml
   - scrape.yaml
@@ -39,6 +40,11 @@ patches:
       - op: add
         path: /spec/template/spec/volumes/0/secret/items/-
         value: {key: announcer.creds, path: announcer.creds}
+  - target: {kind: Deployment, name: markings}
+    patch: |
+      - {op: test, path: /spec/template/spec/volumes/0/name, value: keys}
+      - {op: remove, path: /spec/template/spec/volumes/0}
+      - {op: remove, path: /spec/template/spec/containers/0/volumeMounts/0}
   - target: {kind: Deployment, name: admin}
     patch: |
       - op: remove

@@ -1,4 +1,4 @@
-# What the six services add.
+# What the seven services add.
 apiVersion: apps/v1
 kind: Deployment
 metadata: {name: any}

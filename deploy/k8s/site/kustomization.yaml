@@ -10,6 +10,7 @@ images:
   - {name: arrs-fusion, newName: registry.example.org/arrs-fusion, newTag: 0.1.0}
   - {name: arrs-export, newName: registry.example.org/arrs-export, newTag: 0.1.0}
   - {name: arrs-review, newName: registry.example.org/arrs-review, newTag: 0.1.0}
+  - {name: arrs-markings, newName: registry.example.org/arrs-markings, newTag: 0.1.0}
   - {name: arrs-admin, newName: registry.example.org/arrs-admin, newTag: 0.1.0}
 
 configMapGenerator:

@@ -3,11 +3,11 @@ apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata: {name: from-centres}
 spec:
-  podSelector: {matchExpressions: [{key: app, operator: In, values: [acquisition, export, review, nats]}]}
+  podSelector: {matchExpressions: [{key: app, operator: In, values: [acquisition, export, review, markings, nats]}]}
   policyTypes: [Ingress]
   ingress:
     - from: [{ipBlock: {cidr: 203.0.113.0/24}}]
-      ports: [{port: 7401}, {port: 7405}, {port: 7406}, {port: 4222}]
+      ports: [{port: 7401}, {port: 7405}, {port: 7406}, {port: 7407}, {port: 4222}]
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

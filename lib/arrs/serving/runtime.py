@@ -20,7 +20,7 @@ from arrs.serving.logs import log, start_logs
 from arrs.serving.metrics import serve_metrics
 from arrs.serving.sandbox import Sandbox
 from arrs.serving.worker import Handler, Worker
-from arrs.settings import Settings
+from arrs.settings import SERVICES, Settings
 from arrs.statuses import MAX_MESSAGE_BYTES
 from arrs.v1 import services_pb2_grpc
 
@@ -39,7 +39,9 @@ class Runtime:
         self.service = service
         self.settings = settings
         self.centres = Centres(Store(settings.store_url))
-        self.bus = Bus(settings)
+        self._uses_bus = service in SERVICES
+        if self._uses_bus:  # markings is given no NATS key.
+            self.bus = Bus(settings)
         self.gate = Gate(service, settings, self.centres)
         self.sandbox = Sandbox(settings.job_seconds, settings.job_megabytes)
         self.stop = threading.Event()
@@ -152,7 +154,8 @@ class Runtime:
         stopped.wait()
         self.sandbox.close()
         self._join(CHECK_EVERY_S * 2)
-        self.bus.close()
+        if self._uses_bus:
+            self.bus.close()
         log.info("stopped")
 
     def _join(self, seconds: float) -> None:

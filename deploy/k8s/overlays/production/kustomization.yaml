@@ -25,6 +25,7 @@ replicas:
   - {name: fusion, count: 2}
   - {name: export, count: 2}
   - {name: review, count: 2}
+  - {name: markings, count: 2}
   - {name: nats, count: 3}
 
 patches:
