@@ -66,9 +66,7 @@ def align_cards(
                 for doubt in doubts
             ]
         )
-        typer.echo(
-            f"{matched} of {counted(written, 'row')} on the cards are among the {len(typed.rows)} typed."
-        )
+        typer.echo(f"{matched} of {counted(written, 'row')} written are among the {len(typed.rows)} typed.")
         typer.echo(
             f"Wrote {counted(glyphs, 'glyph')}, less {counted(len(doubts), 'field')} at odds with their card."
         )

@@ -56,7 +56,7 @@ def test_mistyped_lines_are_placed_but_are_no_training_material(drawn, recognise
     typed[0] = typed[0].replace("midi,", "Bourges")
     typed[1] = typed[1].replace("douze ", "")
     typed[3] = typed[3].replace("pendant", "pendant bien")
-    typed[5] = typed[5].replace("mécanicien", "mécunitien")
+    typed[5] = typed[5].replace("mécanicien", "mécopitien")
     alignment = align(page, joint.join(typed), recogniser, rounds=3)
     assert_placed(alignment, typed, map(boxes.get, TEXTS))
     assert [line.confident for line in alignment.lines] == [text in TEXTS for text in typed]

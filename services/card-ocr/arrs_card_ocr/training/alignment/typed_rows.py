@@ -24,20 +24,7 @@ TITLES = {
 # A spreadsheet counts days from here. These are the days of 2000 to 2099.
 _EPOCH, _SERIALS = date(1899, 12, 30), range(36526, 73051)
 _DATE = re.compile(r"(\d{1,4})[-/., ]+(\d\d?)[-/., ]+(\d{1,4})(?:[ T]0?0:00\S*)?")
-_MONTHS = (
-    "JAN",
-    "F[EÉ][BV]",
-    "MAR",
-    "A[PV]R",
-    "MA[IY]",
-    "JUI?N",
-    "JUI?L",
-    "A[UO]",
-    "SEP",
-    "OCT",
-    "NOV",
-    "D[EÉ]C",
-)
+_MONTHS = "JAN F[EÉ][BV] MAR A[PV]R MA[IY] JUI?N JUI?L A[UO] SEP OCT NOV D[EÉ]C"
 _TIME = re.compile(r"(\d\d?) ?[:H.,] ?(\d\d)?(?::00)? ?([AP]M)?")
 
 
@@ -95,7 +82,7 @@ def _spellings(record: Record, name: str, boxes: int) -> tuple[str, ...]:
 
 
 def _dates(text: str, code: str) -> Iterator[str]:
-    for number, name in enumerate(_MONTHS, 1):
+    for number, name in enumerate(_MONTHS.split(), 1):
         text = re.sub(rf"{name}[^\W\d]*", str(number), text)
     if match := _DATE.fullmatch(text):
         first, second, last = (part[-2:].zfill(2) for part in match.groups())
