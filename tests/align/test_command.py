@@ -38,7 +38,7 @@ def test_a_folder_keeps_its_good_pages_and_crops_only_confident_lines(arrs, page
     assert (code, "damaged" in torn["error"], "no transcript" in untyped["error"]) == (1, True, True)
     folder = tmp_path / "out" / "a"
     assert [path.read_text("utf-8").strip() for path in sorted(folder.glob("*.gt.txt"))] == TEXTS[1:]
-    assert list(Image.open(folder / "002.png").size) == good["lines"][1]["box"][2:]
+    assert list(Image.open(folder / "002.png").size) == pytest.approx(good["lines"][1]["box"][2:], abs=8)
     assert json.loads((folder / "alignment.json").read_text("utf-8"))["lines"] == good["lines"]
     assert Image.open(folder / "mapping.jpg").width > 1400
 

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from arrs_card_ocr.model import Floats
 from arrs_card_ocr.training.alignment.recogniser import HEIGHT_PX, LETTER_PX, X_HEIGHT_PX, full_contrast
 from arrs_card_ocr.training.alignment.segment import Ridge, band
 from arrs_card_ocr.training.alignment.sheet import Box, Sheet
@@ -15,15 +16,25 @@ from arrs_card_ocr.training.alignment.sheet import Box, Sheet
 STROKES_PER_LETTER = 1.55
 # A line's own measures count for half when it has this many strokes. The page's make up the rest.
 TRUSTED_STROKES = 25
-# In heights of a small letter: how far stems reach from a line's middle, and the paper kept around a line.
-STEM_REACH, MARGIN = 2.6, 0.1
+# In heights of a small letter: the most and the least that a line reaches from its middle, and its margin.
+STEM_REACH, LEAST_REACH, MARGIN = 2.6, (-1.2, 0.8), 0.1
 # No hand's letters are narrower or wider than this, for their height. Hatching and scribbles would be.
 LETTER_SHAPES = (0.4, 3.0)
 
 
 @dataclass(frozen=True, eq=False)
-class Candidate:
+class Outline:
+    """Where a line is, in the page's own pixels."""
+
     box: Box
+    above: Floats
+    below: Floats
+    """Points (x, y) along the line's two edges, which follow its slope and its bends."""
+
+
+@dataclass(frozen=True, eq=False)
+class Candidate:
+    outline: Outline
     picture: NDArray[np.uint8]
     """Straight, and `HEIGHT_PX` high."""
 
@@ -35,10 +46,7 @@ def cut_candidates(sheet: Sheet, ridges: Sequence[Ridge]) -> list[Candidate]:
     strokes, sizes = measures[:, :1], np.log(measures[:, 1:])
     usual = np.array([np.quantile(s, 0.5, weights=strokes[:, 0], method="inverted_cdf") for s in sizes.T])
     sizes = np.exp(usual + (sizes - usual) * strokes / (strokes + TRUSTED_STROKES))
-    return [
-        Candidate(_box(sheet, ridge, height), _picture(sheet, ridge, height, width))
-        for ridge, (height, width) in zip(ridges, sizes, strict=True)
-    ]
+    return [_cut(sheet, ridge, height, width) for ridge, (height, width) in zip(ridges, sizes, strict=True)]
 
 
 def _measure(sheet: Sheet, ridge: Ridge) -> tuple[float, float, float]:
@@ -56,25 +64,26 @@ def _measure(sheet: Sheet, ridge: Ridge) -> tuple[float, float, float]:
     return count, float(height), float(np.clip(width, *np.multiply(LETTER_SHAPES, height)))
 
 
-def _picture(sheet: Sheet, ridge: Ridge, height_px: float, letter_px: float) -> NDArray[np.uint8]:
+def _cut(sheet: Sheet, ridge: Ridge, height_px: float, letter_px: float) -> Candidate:
     room = round(letter_px)
     left, right = max(0, ridge.left - room), min(sheet.ink.shape[1], ridge.right + room)
     wider = Ridge(left, np.pad(ridge.middle, (ridge.left - left, right - ridge.right), "edge"), ridge.level)
     line = band(sheet.ink, wider, round(height_px * HEIGHT_PX / X_HEIGHT_PX / 2)).astype(np.float32)
-    width = max(HEIGHT_PX, round((right - left) * LETTER_PX / letter_px))
-    return full_contrast(
-        np.asarray(cv2.resize(line, (width, HEIGHT_PX), interpolation=cv2.INTER_AREA), np.float32)
-    )
+    size = max(HEIGHT_PX, round((right - left) * LETTER_PX / letter_px)), HEIGHT_PX
+    picture = full_contrast(np.asarray(cv2.resize(line, size, interpolation=cv2.INTER_AREA), np.float32))
+    return Candidate(_outline(sheet, wider, height_px), picture)
 
 
-def _box(sheet: Sheet, ridge: Ridge, height_px: float) -> Box:
+def _outline(sheet: Sheet, ridge: Ridge, height_px: float) -> Outline:
     """Around the marks that cross the line's middle, less what they touch of other lines."""
     reach, core = round(STEM_REACH * height_px), max(1, round(height_px / 3))
     marks = band(sheet.marks, ridge, reach)
     own = np.unique(marks[reach - core : reach + core + 1])
     rows, columns = np.nonzero(np.isin(marks, own[own > 0]))
-    # Even a line with no tall letter gets the room for one.
-    x = np.concatenate([columns, np.tile(np.arange(len(ridge.middle)), 2)])
-    y = np.concatenate([rows - reach, np.repeat([-1.2 * height_px, 0.8 * height_px], len(ridge.middle))])
-    points, margin = np.column_stack([ridge.left + x, ridge.middle[x] + y]), MARGIN * height_px
-    return sheet.box(np.vstack([points - margin, points + margin]))
+    spine = np.column_stack([np.arange(ridge.left, ridge.right), ridge.middle])
+    # Even a line with no tall letter gets the room for one, and the room at its ends takes in a full stop.
+    x = np.concatenate([columns, np.tile(np.arange(len(spine)), 2)])
+    y = np.concatenate([rows - reach, np.repeat(np.multiply(LEAST_REACH, height_px), len(spine))])
+    points, margin = spine[x] + y[:, None] * (0, 1), MARGIN * height_px
+    above, below = (sheet.place(spine + np.array([0, edge])) for edge in (y.min() - margin, y.max() + margin))
+    return Outline(sheet.box(np.vstack([points - margin, points + margin])), above, below)

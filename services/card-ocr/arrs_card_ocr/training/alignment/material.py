@@ -1,7 +1,6 @@
 """Writes what an aligned page gives: line crops with their text, and a picture of the mapping."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +8,11 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 from PIL import Image
+from scipy.ndimage import map_coordinates
 
 from arrs.errors import InputError
 from arrs.files import whole_folder
+from arrs_card_ocr.training.alignment.candidates import Outline
 from arrs_card_ocr.training.alignment.pages import Alignment
 
 FORMAT_VERSION = 1
@@ -21,23 +22,34 @@ CONFIDENT_COLOUR, DOUBTFUL_COLOUR = (0, 120, 60), (210, 80, 0)
 
 
 def as_json(alignment: Alignment) -> dict[str, Any]:
-    return {"lines": [asdict(line) for line in alignment.lines]}
+    return {
+        "lines": [
+            {"text": line.text, "box": line.box, "confidence": line.confidence} for line in alignment.lines
+        ]
+    }
 
 
 def write_material(folder: Path, pixels: NDArray[np.uint8], alignment: Alignment) -> None:
     """Only confident lines are cropped. A crop is numbered as its line is in the record, from 1."""
     if folder.exists() and not (folder / RECORD).exists():
         raise InputError(f"{folder} exists, and `arrs align` did not make it", "Give another --out")
-    page = Image.fromarray(pixels)
     with whole_folder(folder) as draft:
         record = {"format_version": FORMAT_VERSION, **as_json(alignment), "unplaced": alignment.unplaced}
         (draft / RECORD).write_text(json.dumps(record, ensure_ascii=False, indent=1), "utf-8")
         for number, line in enumerate(alignment.lines, 1):
             if line.confident:
-                left, top, width, height = line.box
-                page.crop((left, top, left + width, top + height)).save(draft / f"{number:03}.png")
+                Image.fromarray(_crop(pixels, line.outline)).save(draft / f"{number:03}.png")
                 (draft / f"{number:03}.gt.txt").write_text(line.text + "\n", "utf-8")
         Image.fromarray(_draw(pixels, alignment)).save(draft / PICTURE, quality=85)
+
+
+def _crop(pixels: NDArray[np.uint8], outline: Outline) -> NDArray[np.uint8]:
+    """The line made straight, at the page's resolution. Its box would take in a sloping neighbour."""
+    above, below = outline.above, outline.below
+    width, height = (round(float(np.hypot(*(end - above[0])))) + 1 for end in (above[-1], below[0]))
+    x, y = cv2.split(cv2.resize(np.stack([above, below]), (width, 2)))
+    places = [np.linspace(edges[0], edges[1], height) for edges in (y, x)]
+    return np.dstack([map_coordinates(pixels[..., c], places, order=1, mode="nearest") for c in range(3)])
 
 
 def _draw(pixels: NDArray[np.uint8], alignment: Alignment) -> NDArray[np.uint8]:

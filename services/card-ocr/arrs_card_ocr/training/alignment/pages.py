@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arrs_card_ocr.training.alignment.bootstrap import retrain
-from arrs_card_ocr.training.alignment.candidates import cut_candidates
+from arrs_card_ocr.training.alignment.candidates import Outline, cut_candidates
 from arrs_card_ocr.training.alignment.mapping import Match, map_page
 from arrs_card_ocr.training.alignment.recogniser import Recogniser
 from arrs_card_ocr.training.alignment.segment import SEGMENTATIONS, Segmentation, clashes, find_ridges
@@ -27,8 +27,12 @@ FOLDS = 2
 @dataclass(frozen=True)
 class Line:
     text: str
-    box: Box
+    outline: Outline
     confidence: float
+
+    @property
+    def box(self) -> Box:
+        return self.outline.box
 
     @property
     def confident(self) -> bool:
@@ -56,7 +60,7 @@ class Page:
         ridges = find_ridges(sheet, segmentations)
         candidates = cut_candidates(sheet, ridges)
         self.clashes = clashes(ridges, sheet.size_px)
-        self.boxes = [candidate.box for candidate in candidates]
+        self.outlines = [candidate.outline for candidate in candidates]
         self.features = [recogniser.features(candidate.picture) for candidate in candidates]
 
 
@@ -85,7 +89,7 @@ def align_pages(
 
 def _folds(page: Page, teachers: Sequence[Match]) -> list[int]:
     """Every segmentation's view of a line that teaches is in that line's fold."""
-    folds = [0] * len(page.boxes)
+    folds = [0] * len(page.outlines)
     for turn, match in enumerate(teachers):
         for line in page.clashes[match.span.line]:
             folds[line] = turn % FOLDS
@@ -94,7 +98,7 @@ def _folds(page: Page, teachers: Sequence[Match]) -> list[int]:
 
 def _alignment(page: Page, transcript: Transcript, matches: Sequence[Match]) -> Alignment:
     lines = [
-        Line(transcript.text(m.span.start, m.span.stop), page.boxes[m.span.line], round(m.confidence, 3))
+        Line(transcript.text(m.span.start, m.span.stop), page.outlines[m.span.line], round(m.confidence, 3))
         for m in matches
     ]
     ends = [

@@ -39,9 +39,13 @@ class Sheet:
     """The affine map to the page's own pixels."""
     page_shape: tuple[int, int]
 
+    def place(self, points: Floats) -> Floats:
+        """Points (x, y) of the sheet, on the page as it was given."""
+        return np.asarray(points @ self.to_page[:, :2].T + self.to_page[:, 2])
+
     def box(self, points: Floats) -> Box:
-        """The upright box, on the page as it was given, around points of the sheet."""
-        placed = np.clip(points @ self.to_page[:, :2].T + self.to_page[:, 2], 0, self.page_shape[::-1])
+        """The page's upright box around points of the sheet."""
+        placed = np.clip(self.place(points), 0, self.page_shape[::-1])
         (left, top), (right, bottom) = np.floor(placed.min(axis=0)), np.ceil(placed.max(axis=0))
         return int(left), int(top), int(right - left), int(bottom - top)
 
