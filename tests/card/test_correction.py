@@ -1,5 +1,6 @@
 """Grammars and context, given the recogniser's likelihoods directly."""
 
+from dataclasses import replace
 from datetime import date, timedelta
 
 import numpy as np
@@ -129,6 +130,20 @@ def test_a_box_like_the_rows_known_one_is_a_one(correct):
     row = "031222,52309,VBR,0802,CVR,085t"
     assert correct(row)[0]["arrival"].text == "0857"
     assert correct(row, alike=(2, 25))[0]["arrival"].text == "0851"
+
+
+@pytest.mark.parametrize(("hands", "arrival"), [((0, 0), "0851"), ((20, 0), "0857")])
+def test_another_row_shows_a_drivers_one_only_if_it_is_in_the_same_hand(reference, hands, arrival):
+    lines = []
+    for text, hand in zip(
+        ["020223,52309,CVR,0610,VBR,0652", "030223,52309,VBR,0802,CVR,085t"], hands, strict=True
+    ):
+        written = line(text)
+        shapes = written.scores.argmax(axis=1).clip(max=10)
+        shapes[25] = 1 if text.endswith("t") else shapes[25]
+        lines.append(replace(written, embeddings=np.eye(SHAPES)[hand + shapes]))
+    corrector = Corrector(load_layout(), load_lexicons(reference), reference)
+    assert corrector.rows(lines, CALIBRATION)[1][-1].text == arrival
 
 
 @pytest.mark.parametrize(
