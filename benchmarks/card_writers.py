@@ -13,6 +13,9 @@ from arrs_sim.card_rows import random_rows
 from arrs_sim.card_scan import PHONE, WORN, Scan
 
 ROWS = 12
+# Held-out glyphs, by their place in the file, that plainly show another character than their label, or only a
+# piece of one. Model-labelled, from pictures of the 128 that the recogniser doubts most. Scrawls stay in.
+MISLABELLED = {"swiss_numbers": [936, 1151, 7840], "unipen": [2970, 4000, 11529, 25019, 30210]}
 
 
 @dataclass(frozen=True)
@@ -36,11 +39,13 @@ class RealWriter:
         return RealWriter({character: pictures[which::2] for character, pictures in self.pictures.items()})
 
 
-def held_out_writers(file, characters):
+def held_out_writers(files, name, characters):
     """The pictures of each held-out writer who wrote all these characters at least twice."""
-    found = []
+    file, found = files[name], []
+    labels = file["labels"].copy()
+    labels[MISLABELLED.get(name, [])] = ""
     for writer in np.unique(file["writers"][held_out(file["writers"])]):
-        own = {c: file["images"][(file["writers"] == writer) & (file["labels"] == c)] for c in characters}
+        own = {c: file["images"][(file["writers"] == writer) & (labels == c)] for c in characters}
         if min(map(len, own.values())) >= 2:
             found.append(own)
     return found
@@ -48,7 +53,7 @@ def held_out_writers(file, characters):
 
 def writers(files, digits_from):
     """Digits are by the writers of one file. Only UNIPEN tells who wrote its letters."""
-    digits, letters = held_out_writers(files[digits_from], DIGITS), held_out_writers(files["unipen"], LETTERS)
+    digits, letters = held_out_writers(files, digits_from, DIGITS), held_out_writers(files, "unipen", LETTERS)
     return [
         RealWriter(digits[i % len(digits)] | letters[i % len(letters)])
         for i in range(max(map(len, (digits, letters))))

@@ -9,7 +9,9 @@ from arrs.errors import ArrsError
 from arrs_cli import (
     acquire,
     admin,
+    align,
     card,
+    markings,
     profile,
     read,
     reference,
@@ -39,6 +41,9 @@ app.command()(submit.status)
 app.command()(submit.fetch)
 app.command()(watch.watch)
 app.command()(train.train)
+app.command()(align.align)
+app.command()(markings.markings)
+app.command()(markings.consist)
 app.add_typer(acquire.app, name="acquire")
 app.add_typer(profile.app, name="profile")
 app.add_typer(card.app, name="card")

@@ -15,8 +15,8 @@ from arrs_card_ocr.ink import WINDOW_SHAPE
 from arrs_card_ocr.model import Network
 from arrs_card_ocr.training.examples import SHARES, Drill
 
-# Channels, kernel and stride of each convolution: 5 million multiplications a box.
-CONVOLUTIONS = ((32, 5, 2), (48, 3, 2), (48, 3, 1), (64, 3, 2), (64, 3, 1), (64, 3, 1))
+# Channels, kernel and stride of each convolution: 7 million multiplications a box.
+CONVOLUTIONS = ((32, 5, 2), (64, 3, 2), (64, 3, 1), (64, 3, 2), (64, 3, 1), (64, 3, 1))
 FEATURES = CONVOLUTIONS[-1][0] * WINDOW_SHAPE[0] * WINDOW_SHAPE[1] // 8**2
 EMBEDDING = 128
 BATCH = 208
@@ -27,6 +27,8 @@ MUON_RATE, ADAM_RATE, WEIGHT_DECAY, MOMENTUM = 0.02, 0.004, 0.03, 0.9
 LABEL_SMOOTHING = 0.002
 # A spoilt box's character is often a guess, and should not shape the network much.
 SPOILT_WEIGHT = 0.25
+# Short floats train a third faster where the processor has them, and many times slower elsewhere.
+BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def fit_network(drill: Drill, boxes: int, seed: int, on_boxes: Callable[[int], None]) -> Network:
@@ -50,7 +52,7 @@ def fit_network(drill: Drill, boxes: int, seed: int, on_boxes: Callable[[int], N
         adam.param_groups[0]["lr"] = ADAM_RATE * pace
         adam.step()
         for weight, momentum in zip(inner, momenta, strict=True):
-            _muon_step(weight, momentum, MUON_RATE * pace)
+            muon_step(weight, momentum, MUON_RATE * pace)
         on_boxes(BATCH)
     return _export(net.eval())
 
@@ -77,7 +79,8 @@ def _batches(drill: Drill, rng: np.random.Generator) -> Iterator[tuple[Any, list
 
 def _loss(net: Any, boxes: Any, labels: Any, conditions: Any) -> tuple[Any, Any]:
     """The loss, and the probability of each label among the digits or among the letters."""
-    scores = net((boxes[:, None] / 255).contiguous(memory_format=torch.channels_last))
+    with torch.autocast("cpu", enabled=BFLOAT16):
+        scores = net((boxes[:, None] / 255).contiguous(memory_format=torch.channels_last)).float()
     # With the characters' shares added here, the network's own scores are likelihoods, free of them.
     characters = scores[:, : len(ALPHABET)] + torch.from_numpy(np.log(SHARES)).float()
     losses = nn.functional.cross_entropy(
@@ -90,7 +93,7 @@ def _loss(net: Any, boxes: Any, labels: Any, conditions: Any) -> tuple[Any, Any]
     return loss, chances[torch.arange(len(labels)), labels]
 
 
-def _muon_step(weight: Any, momentum: Any, rate: float) -> None:
+def muon_step(weight: Any, momentum: Any, rate: float) -> None:
     """Muon: a step along the momentum made orthogonal. PyTorch's own takes no convolutions."""
     momentum.lerp_(weight.grad, 1 - MOMENTUM)
     step = weight.grad.lerp(momentum, MOMENTUM).reshape(len(weight), -1)

@@ -14,7 +14,7 @@ from arrs_card_ocr.markings.contrast import raise_contrast
 from arrs_card_ocr.markings.model import CHARACTERS, FRAME_PX, LINE_PX
 from arrs_card_ocr.markings.training.fonts import Font
 from arrs_card_ocr.markings.training.lines import Lesson, lesson
-from arrs_card_ocr.training.network import BFLOAT16, _muon_step
+from arrs_card_ocr.training.network import BFLOAT16, muon_step
 
 # Channels, kernel, stride and padding. They bring a line down to one row, a quarter as long.
 SHAPES = (
@@ -53,7 +53,7 @@ def fit_recogniser(fonts: list[Font], lines: int, seed: int, on_loss: Callable[[
         adam.step()
         with torch.autocast("cpu", enabled=BFLOAT16):
             for weight, momentum in zip(inner, momenta, strict=True):
-                _muon_step(weight, momentum, MUON_RATE * pace)
+                muon_step(weight, momentum, MUON_RATE * pace)
         on_loss((step + 1) * BATCH, loss.item())
     return _export(net.eval())
 

@@ -12,7 +12,7 @@ from arrs_card_ocr.model import Floats
 from arrs_card_ocr.training.alignment.letters import GAP, LETTERS, spell
 from arrs_card_ocr.training.alignment.pretraining.render import Scribe
 from arrs_card_ocr.training.alignment.recogniser import CONTEXT_LAYERS, PICTURE_LAYERS, Recogniser, padding
-from arrs_card_ocr.training.network import BFLOAT16, _muon_step
+from arrs_card_ocr.training.network import BFLOAT16, muon_step
 
 BATCH = 24
 MUON_RATE, ADAM_RATE, WARM_UP_STEPS = 0.015, 0.003, 50
@@ -39,7 +39,7 @@ def fit_recogniser(
         adam.param_groups[0]["lr"] = ADAM_RATE * pace
         adam.step()
         for weight, momentum in zip(inner, momenta, strict=True):
-            _muon_step(weight, momentum, MUON_RATE * pace)
+            muon_step(weight, momentum, MUON_RATE * pace)
         on_batch(BATCH, loss.item())
     *layers, output = net.eval()
     fused = tuple(_matrix(fuse_conv_bn_eval(layer[0], layer[1])) for layer in layers)
