@@ -23,7 +23,7 @@ from arrs.configuration import Configuration
 from arrs.profiles import load_profiles
 from arrs_strip_vision.reader import StripReader
 
-REPEATS, BATCH = 3, 5
+REPEATS, PAIRS, BATCH = 3, 7, 5
 
 
 def apart(function, *arguments):
@@ -81,9 +81,9 @@ def decode(folder):
         reader.read([path])
         pairs = [
             (cpu_s(lambda p=path: reader.read([p])), cpu_s(lambda p=path: cv2.imread(str(p))))
-            for _ in range(REPEATS)
+            for _ in range(PAIRS)
         ]
-        read_s, decode_s = map(min, zip(*pairs, strict=True))
+        read_s, decode_s = sorted(pairs, key=lambda pair: pair[0] / pair[1])[PAIRS // 2]
         yield f"{path.name}: {read_s:.2f} s, in times OpenCV's decoding", read_s / decode_s, 5
 
 

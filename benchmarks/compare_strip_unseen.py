@@ -1,8 +1,8 @@
 """Reads simulated strips of random profiles, in random colours, for the scorer.
 
-python -m benchmarks.compare_strip_unseen OUT [STRIPS]
+python -m benchmarks.compare_strip_unseen OUT [STRIPS [FIRST_SEED]]
 
-It writes OUT/truth and OUT/read. The reader was developed on other seeds.
+It writes OUT/truth and OUT/read. The reader was developed on seeds 2000 to 2419.
 """
 
 import json
@@ -22,12 +22,12 @@ from arrs_sim.truth import truth
 from arrs_strip_vision.reader import read_strip
 from benchmarks.compare_plotdigitizer import save
 
-FIRST_SEED, KM = 2000, 170
+KM = 170
 
 
-def main(out, count="24"):
+def main(out, count="72", first="5000"):
     cv2.setNumThreads(1)
-    seeds = range(FIRST_SEED, FIRST_SEED + int(count))
+    seeds = range(int(first), int(first) + int(count))
     profiles = [*map(random_profile, seeds), *load_profiles().values()]
     Path(out, "truth").mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory() as folder:

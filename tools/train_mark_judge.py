@@ -2,13 +2,14 @@
 
     python tools/train_mark_judge.py
 
-It overwrites the strip reader's mark_judge.npz, in about four minutes.
+It overwrites the strip reader's mark_judge.npz, in about six minutes.
 """
 
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import cv2
 import numpy as np
 from sklearn.neural_network import MLPClassifier
 
@@ -21,11 +22,14 @@ from arrs_sim.run import simulate
 from arrs_sim.strip import write_strip
 from arrs_strip_vision import events
 from arrs_strip_vision.ink import CELL_MM
+from arrs_strip_vision.looks import describe
 from arrs_strip_vision.reader import unrolled
 from arrs_strip_vision.reading import lane_inks, strength_of
 
-STRIPS, LANES = 200, 6
-EVENT_EVERY_MM = 9
+STRIPS, LANES = 420, 6
+EVENT_EVERY_MM = 10
+# The weights are the mean of those after each of the last epochs, which is steadier than any one.
+EPOCHS, AVERAGED = 20, 10
 # A match this near to a mark of its kind is that mark.
 SAME_MM = 0.45
 
@@ -64,11 +68,11 @@ def crowded_damage(seed, rng):
         quarter_turns=0,
         grain=rng.uniform(0, 0.55),
         blur_mm=rng.uniform(0.02, 0.15),
-        specks=rng.uniform(500, 4000),
-        blots=25,
-        handwriting=rng.uniform(5, 30),
-        stamps=6,
-        creases=14,
+        specks=rng.uniform(300, 3000),
+        blots=35,
+        handwriting=rng.uniform(8, 45),
+        stamps=12,
+        creases=18,
     )
 
 
@@ -89,7 +93,7 @@ def examples(seed, folder):
         for kind, event_mm in run.events:
             apart_mm = np.where((kinds == kind) & ~real, np.abs(mm - event_mm), np.inf)
             real[apart_mm.argmin()] |= apart_mm.min() < SAME_MM
-        yield events.describe(ink, choices), real
+        yield describe(ink, choices), real
 
 
 def gather(seeds):
@@ -106,16 +110,21 @@ def gather(seeds):
 def fit(features, real):
     """The layers, each with its bias as the last row. The inputs' scaling is folded into the first."""
     mean, spread = features.mean(axis=0), features.std(axis=0) + 0.1
-    network = MLPClassifier((64, 32), alpha=0.05, batch_size=256, max_iter=30, random_state=0)
-    network.fit((features - mean) / spread, real)
-    weights, biases = network.coefs_, network.intercepts_
+    scaled, epochs = (features - mean) / spread, []
+    network = MLPClassifier((128, 48), alpha=0.03, batch_size=256, random_state=np.random.RandomState(0))
+    for _ in range(EPOCHS):
+        network.partial_fit(scaled, real, classes=[False, True])
+        epochs.append([array.copy() for array in network.coefs_ + network.intercepts_])
+    arrays = [np.mean(same, axis=0) for same in zip(*epochs[-AVERAGED:], strict=True)]
+    weights, biases = arrays[:3], arrays[3:]
     weights[0] = weights[0] / spread[:, None]
     biases[0] = biases[0] - mean @ weights[0]
     return [np.vstack(layer).astype(np.float32) for layer in zip(weights, biases, strict=True)]
 
 
 if __name__ == "__main__":
+    cv2.setNumThreads(1)
     # Seeds that the tests and benchmarks do not use.
     features, real = gather(range(10_000, 10_000 + STRIPS))
-    np.savez(events.JUDGE, *fit(features, real), version=1)
+    np.savez(events.JUDGE, *fit(features, real), version=2)
     print(f"{real.sum()} marks and {(~real).sum()} other matches; saved {events.JUDGE}")

@@ -72,6 +72,9 @@ class Pen(Table):
 class RuledPen(Pen):
     """A pen that moves over printed lines."""
 
+    fine_grid: bool = False
+    """The band has a grid of finer lines between the ruled ones, which may be darker than the pen."""
+
     @property
     @abstractmethod
     def rule_share(self) -> float:
@@ -111,12 +114,18 @@ class TimePen(RuledPen):
         return self.period_min * (60 if self.shape == "sawtooth" else 30)
 
     @property
+    def s_per_mm(self) -> float:
+        """The time that a millimetre of the pen's travel stands for."""
+        return self.full_scale_s / self.span_mm
+
+    @property
     def rule_share(self) -> float:
         return self.rule_every_min * 60 / self.full_scale_s
 
     def share(self, clock_s: ArrayLike) -> NDArray[np.float64]:
         """The share of full scale that the pen shows at `clock_s` seconds into its period."""
-        phase = np.asarray(clock_s, np.float64) / (self.period_min * 60) % 1
+        periods = np.asarray(clock_s, np.float64) / (self.period_min * 60)
+        phase = periods - np.floor(periods)
         return phase if self.shape == "sawtooth" else 1 - np.abs(2 * phase - 1)
 
 

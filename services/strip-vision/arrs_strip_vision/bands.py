@@ -117,20 +117,21 @@ def _resample(plane: Bytes, lines: Floats, cells: Ints, raster: Bytes) -> None:
     for first in range(0, len(raster), STRETCH):
         count = min(STRETCH, len(raster) - first)
         for step in range(0, count * SUBCELLS + lead, 1 if lead else SUBCELLS):
-            at, out = lines[first * SUBCELLS + step], dense[step * rows : (step + 1) * rows]
+            at, out = lines[first * SUBCELLS + step], np.uint64(step * rows)
             line, inside = min(max(int(at), 0), len(plane) - 2), 0 <= at < len(plane) - 1
-            here, after, part = plane[line], plane[line + 1], np.uint16((at - line) * 256 * inside)
+            part = np.uint16((at - line) * 256 * inside)
             rest = np.uint16((256 - part) * inside)
             for row in range(rows):
-                out[row] = np.uint16(np.uint16(here[row] * rest) + np.uint16(after[row] * part)) >> 8
-        for column in range(count):
-            source, out = dense[column * SUBCELLS * rows :], raster[first + column]
+                mixed = np.uint16(plane[line, row] * rest) + np.uint16(plane[line + 1, row] * part)
+                dense[out + np.uint64(row)] = np.uint16(mixed) >> 8
+        for column in range(first, first + count):
+            source = np.uint64((column - first) * SUBCELLS * rows)
             if lead:
                 for row in range(rows):
-                    out[row] = max(out[row], source[cells[row]])
+                    raster[column, row] = max(raster[column, row], dense[source + cells[row]])
             else:
                 for row in range(rows):
-                    out[row] = max(out[row], source[row])
+                    raster[column, row] = max(raster[column, row], dense[source + np.uint64(row)])
 
 
 def _shift_mm(before: Sheet, after: Sheet, profile: StripProfile) -> float:

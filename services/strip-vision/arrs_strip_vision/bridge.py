@@ -1,7 +1,5 @@
 """Step 9. Fills in the speed where its pen left no ink: first as trains move, then from the clock."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.linalg import solveh_banded
 
@@ -10,31 +8,25 @@ from arrs_strip_vision.bands import columns
 from arrs_strip_vision.clock import ClockTrace, running_time
 from arrs_strip_vision.ink import CELL_MM
 from arrs_strip_vision.signals import Floats, Mask, fill, runs, widen
-from arrs_strip_vision.stops import BLURRED_MM, Standstill
+from arrs_strip_vision.stops import USUAL_M_S2
+from arrs_strip_vision.witness import BLURRED_MM
 
-USUAL_M_S2 = 0.55
 # The trend beside a gap is taken over this, and is cruising below that.
 TREND_MM, CRUISING_M_S2 = 1.5, 0.08
 # Between stops, a train goes at least this fast.
 CRAWL_KMH = 4
 # Over less than this, the time pen says less about the speed than the gap's two ends do.
 CLOCK_HELPS_MM = 2.5
-# How well the time pen is read.
+# How well the time pen is read. It contradicts a guess from twice that on.
 CLOCK_NOISE_MM = 0.035
 # The fit to the clock has a knot every so many columns, and expects this change of pace between two.
 KNOT_COLUMNS, PACE_CHANGE = 4, 0.03
 
 
-def standing(stops: Sequence[Standstill], count: int) -> Mask:
-    still = np.zeros(count, bool)
-    for stop in stops:
-        still[stop.first : stop.last + 1] = True
-    return still
-
-
 def bridge_by_motion(kmh: Floats, seen: Mask, still: Mask, profile: StripProfile) -> Floats:
     """Under steady power or braking, the square of the speed is a straight line in distance."""
-    known = seen & ~widen(still, columns(BLURRED_MM) - 1) | still
+    blurred = widen(still, columns(BLURRED_MM) - 1)
+    known = seen & ~blurred | still
     squares = fill(np.where(still, 0, kmh**2), known)
     per_m_s2 = 2 * 3.6**2 * 1000 * CELL_MM / profile.mm_per_km
 
@@ -42,7 +34,7 @@ def bridge_by_motion(kmh: Floats, seen: Mask, still: Mask, profile: StripProfile
         """The slope that the line has when it reaches a gap, from the side `way`."""
         if still[at]:
             return -way * USUAL_M_S2 * per_m_s2
-        beside = squares[at::way][: columns(TREND_MM)]
+        beside = squares[at::way][: int(np.argmax(np.append(blurred[at::way][: columns(TREND_MM)], True)))]
         half = len(beside) // 2
         slope = way * float(beside[half : 2 * half].mean() - beside[:half].mean()) / half if half else 0
         return slope if abs(slope) > CRUISING_M_S2 * per_m_s2 else 0
@@ -56,7 +48,14 @@ def bridge_by_motion(kmh: Floats, seen: Mask, still: Mask, profile: StripProfile
                 lines = squares[left] + entry * steps, squares[right] - leave * (width - steps)
                 squares[start:end] = np.maximum(*lines) if leave > entry else np.minimum(*lines)
     return np.where(
-        still, 0, np.sqrt(squares.clip(CRAWL_KMH**2 * ~known, profile.speed.full_scale_kmh**2 * 1.1))
+        still,
+        0,
+        np.sqrt(
+            squares.clip(
+                min(CRAWL_KMH, profile.speed.full_scale_kmh / 30) ** 2 * ~known,
+                profile.speed.full_scale_kmh**2 * 1.1,
+            )
+        ),
     )
 
 
@@ -64,7 +63,7 @@ def bridge_by_clock(
     kmh: Floats, seen: Mask, still: Mask, clock: ClockTrace, pen: TimePen, profile: StripProfile
 ) -> Floats:
     """Changes a guess only where the time pen contradicts it."""
-    kmh, noise_s = kmh.copy(), CLOCK_NOISE_MM * pen.full_scale_s / pen.span_mm
+    kmh, noise_s = kmh.copy(), CLOCK_NOISE_MM * pen.s_per_mm
     offsets_s = clock.seconds - running_time(kmh, profile)
     moving = ~widen(still | clock.jumps, 2)
     margin = columns(CLOCK_HELPS_MM)
@@ -72,7 +71,7 @@ def bridge_by_clock(
         for start, end in runs(~seen[leg_start:leg_end]):
             span = slice(max(leg_start + start - margin, leg_start), min(leg_start + end + margin, leg_end))
             exact = clock.exact[span]
-            if end - start < margin or exact.sum() < margin or offsets_s[span][exact].std() < noise_s:
+            if end - start < margin or exact.sum() < margin or offsets_s[span][exact].std() < 2 * noise_s:
                 continue
             pace_s = 3600 * CELL_MM / profile.mm_per_km / np.maximum(kmh[span], CRAWL_KMH)
             fitted_s = _fit_pace(pace_s, offsets_s[span], exact, seen[span], noise_s)

@@ -12,7 +12,7 @@ from arrs.profiles import StripProfile
 from arrs.v1.strip_pb2 import StripReading
 from arrs_strip_vision import measure
 from arrs_strip_vision.bands import Roll, unroll
-from arrs_strip_vision.identify import LINES_NEEDED, STRAYS_ALLOWED, Fit, Section, best_fits
+from arrs_strip_vision.identify import Fit, Section, band_matches, best_fits
 from arrs_strip_vision.message import placement
 from arrs_strip_vision.overlay import draw_overlay
 from arrs_strip_vision.reader import misfit, ruled_paper
@@ -73,10 +73,12 @@ def _read(scan: Scan, survey: Survey, fit: Fit) -> tuple[Roll, StripReading | No
 
 def _ruling(section: Section, fit: Fit) -> Iterator[Point]:
     profile = fit.profile
-    for name, (found, strays) in zip(("speed", "time"), fit.bands, strict=False):
-        fits = found.mean() >= LINES_NEEDED and strays <= STRAYS_ALLOWED * len(found)
+    for name, pen, (found, strays) in zip(("speed", "time"), profile.ruled_pens, fit.bands, strict=False):
+        fits = band_matches(pen, found, strays)
         text = f"{name} ruling: {found.sum()} of {len(found)} lines found, and {strays} others"
-        yield Point(bool(fits), text + ("" if fits else "; check zero_mm, full_mm and the ruling's step"))
+        yield Point(
+            fits, text + ("" if fits else "; check zero_mm, full_mm, the ruling's step and fine_grid")
+        )
     top = fit.places(np.zeros(1))[0]
     lines_mm = (section.lines - top) / fit.pixels_per_mm
     for lane in profile.lanes:
@@ -151,4 +153,5 @@ def _record(reading: StripReading, profile: StripProfile) -> Iterator[Point]:
     )
     share = float(np.mean([any(d.from_mm <= at <= d.to_mm for d in reading.doubts) for at in mm]))
     summary = f"{reading.length_km:.1f} km, {len(reading.stops)} stops, {share:.0%} in doubt{reasons}"
-    yield Point(share < DOUBT_SHARE, f"reading: {summary}")
+    hint = "" if share < DOUBT_SHARE or profile.speed.fine_grid else "; on a fine grid, set fine_grid = true"
+    yield Point(share < DOUBT_SHARE, f"reading: {summary}{hint}")

@@ -8,10 +8,12 @@ from arrs.profiles import StripProfile, TimePen
 from arrs_strip_vision.band import INKED, Band
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.ink import CELL_MM
-from arrs_strip_vision.paths import cheapest_offsets
+from arrs_strip_vision.offsets import cheapest_offsets
 from arrs_strip_vision.signals import (
     Floats,
     Mask,
+    containing,
+    fraction,
     highest,
     lowest,
     widen,
@@ -19,6 +21,8 @@ from arrs_strip_vision.signals import (
     without_short_runs,
 )
 from arrs_strip_vision.speed import SPECK_MM, STROKE_MM
+from arrs_strip_vision.speed_path import HEAVY
+from arrs_strip_vision.stroke import measure_stroke
 
 # No wheel turns more slowly for a whole cell.
 SLOWEST_KMH = 2
@@ -56,31 +60,34 @@ def trace_clock(band: Band, pen: TimePen, predicted_s: Floats, known: Mask, stil
     phases = round(period_s / pen.full_scale_s * band.span_rows / 2)
     phase_s = period_s / phases
     row_of = band.coarse_row(pen.share(np.arange(phases) * phase_s))
-    predicted = np.rint(predicted_s.reshape(-1, 2).mean(axis=1) / phase_s).astype(int)
+    predicted = np.rint((predicted_s[::2] + predicted_s[1::2]) / (2 * phase_s)).astype(int)
     jump = np.where(widen(still, 2), JUMP_STILL, np.where(known, JUMP_MOVING, JUMP_UNKNOWN))
     drift = np.where(known & ~widen(still, 8), DRIFT_KNOWN, DRIFT_UNKNOWN)
-    offsets = cheapest_offsets(band.blank, row_of, predicted, drift[::2], jump[::2])
+    cells, crowded = band.blank.copy(), band.crowded
+    cells[crowded] = np.maximum(cells[crowded], band.heavy[crowded] // np.uint8(255 // HEAVY))
+    offsets = cheapest_offsets(cells, row_of, predicted, drift[::2], jump[::2])
     steps = (np.diff(offsets, prepend=0) + phases // 2) % phases - phases // 2
     jumps = np.repeat(np.abs(steps) > 1, 2)
     jumps[:2] = False
-    inked = band.blank[np.arange(len(offsets)), row_of[(predicted + offsets) % phases]] < INKED
+    path = np.arange(len(offsets)), row_of[(predicted + offsets) % phases]
+    inked = band.blank[path] < INKED
+    heavy = np.repeat(inked & (band.heavy[path] >= INKED), 2)
     rough_s = predicted_s + np.repeat(np.cumsum(steps), 2) * phase_s
     rows = band.zero_row + pen.share(rough_s) * band.span_rows
     row_s = pen.full_scale_s / band.span_rows
     reach = STROKE_MM / CELL_MM + 0.5 + 1.5 * np.gradient(predicted_s) / row_s
-    centres, peak = band.centres(rows - reach, rows + reach)
+    stroke = measure_stroke(band, rows - reach, rows + reach)
+    centres, peak = stroke.rows, stroke.peak
     seen = without_short_gaps((peak > 0.8) & widen(np.repeat(inked, 2), 4), 3)
-    seen = without_short_runs(seen, columns(SPECK_MM))
+    # A stub on the upright stroke of a stop is no speck.
+    seen = without_short_runs(seen, columns(SPECK_MM)) | containing(seen, still)
     turning = (lowest(rows, 3) < band.zero_row + 3) | (highest(rows, 3) > band.zero_row + band.span_rows - 3)
-    touched = np.maximum(band.at(centres - reach - 1), band.at(centres + reach + 1)) > np.maximum(
-        0.7 * peak, 1
-    )
-    exact = seen & (peak > 0.8) & ~turning & ~widen(touched | jumps | still, 2)
-    way = np.where(rough_s % period_s < pen.full_scale_s, 1, -1)
+    exact = seen & (peak > 0.8) & ~turning & ~widen(stroke.touched | heavy | jumps | still, 2)
+    way = np.where(fraction(rough_s / period_s) * period_s < pen.full_scale_s, 1, -1)
     seconds = np.where(seen & ~turning, rough_s + way * (centres - rows) * row_s, rough_s)
-    return ClockTrace(seconds, seen, peak * band.solid, exact, jumps, band.upright_mm(centres))
+    return ClockTrace(seconds, seen, peak * band.solid, exact, jumps, (stroke.top - stroke.bottom) * CELL_MM)
 
 
 def wrapped(seconds: Floats, period_s: float) -> Floats:
     """To within half a period of zero."""
-    return (seconds + period_s / 2) % period_s - period_s / 2
+    return np.asarray(seconds - period_s * np.rint(seconds / period_s))

@@ -26,11 +26,14 @@ FAULTS = {
 
 # The speed pen may be dry or written over for this long without a doubt.
 SPEED_GAP_MM = 3
+# This near to a stop, the time pen's ink is only its upright stroke.
+UPRIGHT_MM = 0.5
 # A pen that draws nothing for this long is dead.
 DEAD_MM = 100
 # Doubts this close are one thing to look at.
 NEAR_MM = 6
-MARGIN_MM = 0.5
+# A doubt has this much margin, or is a place with twice that to each side.
+MARGIN_MM = 0.25
 # The pens are compared over windows of these lengths. They may differ by a reading error of the time pen,
 # a share of the time, and what an error of the speed pen would explain.
 WINDOWS_MM = 2, 6, 20, 60
@@ -69,7 +72,8 @@ LANE_GAPS = GapRule(3, StripReason.EVENT_PEN_DRY, StripReason.EVENT_PEN_DEAD, EV
 def unread_legs(clock: ClockTrace, still: Mask, inside: Mask) -> Iterator[Doubt]:
     """With no ink from one stop to the next, nothing says what time it was."""
     for start, end in runs(~still & inside):
-        if clock.seen[start:end].sum() < min(columns(1.5), (end - start) / 2):
+        upright = min(columns(UPRIGHT_MM), (end - start - 1) // 2)
+        if not clock.seen[start + upright : end - upright].any():
             yield Doubt(start, end, StripReason.TIME_PEN_DRY, (CLOCK,))
 
 
@@ -85,7 +89,7 @@ def disagreements(
     slack_s = np.cumsum(
         steps_s * (TIME_SHARE + SPEED_PLAY_KMH / np.maximum(kmh, 3) + (0.5 * steep).clip(0, 2))
     )
-    play_s, apart = CLOCK_PLAY_MM * pen.full_scale_s / pen.span_mm, np.zeros(len(kmh), bool)
+    play_s, apart = CLOCK_PLAY_MM * pen.s_per_mm, np.zeros(len(kmh), bool)
     for window in (window for window in map(columns, WINDOWS_MM) if window < len(kmh)):
         drift_s = np.cumsum(gained_s * ~apart)
         off = np.abs(drift_s[window:] - drift_s[:-window]) > play_s + slack_s[window:] - slack_s[:-window]
@@ -102,9 +106,10 @@ def disagreements(
 
 def merged(doubts: Iterable[Doubt], start: int, end: int) -> list[Doubt]:
     """Those inside the record, in order and with a margin. What is one thing to look at is one doubt."""
-    margin, near = columns(MARGIN_MM), columns(NEAR_MM)
+    near = columns(NEAR_MM)
     joined: list[Doubt] = []
     for doubt in sorted(doubts, key=lambda doubt: (doubt.reason, doubt.first)):
+        margin = columns(MARGIN_MM) * (1 if doubt.last - doubt.first > near / 4 else 2)
         first, last = max(doubt.first - margin, start), min(doubt.last + margin, end)
         if last - first < min(doubt.last - doubt.first, 2 * margin) + margin:
             continue

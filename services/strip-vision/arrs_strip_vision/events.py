@@ -5,7 +5,7 @@ where its shape does. A small network weighs how far a match departs from that. 
 profile, and `tools/train_mark_judge.py` fits it to simulated lanes.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -16,16 +16,20 @@ import numpy as np
 from arrs.profiles import Lane
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.lanes import LaneInk
+from arrs_strip_vision.looks import describe
 from arrs_strip_vision.marks import Match, find_matches
-from arrs_strip_vision.shapes import ROOT_CELLS, Regions, Shape, half_width, shapes_of
-from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, runs, without_short_runs
+from arrs_strip_vision.shapes import ROOT_CELLS, shapes_of
+from arrs_strip_vision.signals import Floats, Mask, runs, without_short_runs
 
 JUDGE = Path(__file__).with_name("mark_judge.npz")
 # Between these odds, a person decides.
 UNSURE = 0.1, 0.85
-# The judge was fitted to this many marks of a kind for each false match. A lane with another ratio moves
-# the log odds, by no more than that.
-FITTED_RATIO, MOST_PRIOR = 0.55, 2
+# The judge was fitted to lanes with a mark of each kind every so far. A kind that is rarer or commoner on a
+# strip moves the log odds, by no more than that.
+FITTED_EVERY_MM, MOST_PRIOR = 27, 3
+# They are then moved by the first of these; or by the second, to judge by looks alone. Both gave the fewest
+# errors on simulated strips.
+LEAN, LEAN_BY_LOOKS = 0.5, -2
 # Something of another colour hides what is under it from this darkness on (of 255).
 OPAQUE = 110
 # A whole mark can hide under a blot this long.
@@ -47,8 +51,9 @@ def find_marks(ink: LaneInk, lane: Lane) -> list[Mark]:
         return []
     matches = [match for choice in choices for match in choice]
     logits = _judge(describe(ink, choices))
-    alone = iter(_chances(logits).tolist())
-    here = iter(_chances(logits + _priors([match.shape.kind for match in matches], logits > 0)).tolist())
+    alone = iter(_chances(logits + LEAN_BY_LOOKS).tolist())
+    priors = _priors([match.shape.kind for match in matches], logits > 0, int(ink.seen.sum()))
+    here = iter(_chances(logits + priors).tolist())
     marks = []
     for choice in choices:
         chances, by_looks = [next(here) for _ in choice], [next(alone) for _ in choice]
@@ -60,11 +65,11 @@ def find_marks(ink: LaneInk, lane: Lane) -> list[Mark]:
     return marks
 
 
-def _priors(kinds: Sequence[str], real: Mask) -> Floats:
-    """For each match: how much commoner its kind is, next to false matches, than in the fitting."""
+def _priors(kinds: Sequence[str], real: Mask, length: int) -> Floats:
+    """For each match: how much commoner its kind is than in the fitting, on a line of `length` columns."""
     counts = Counter(kind for kind, is_real in zip(kinds, real, strict=True) if is_real)
-    ratios = np.array([counts[kind] + 1 for kind in kinds]) / ((~real).sum() + 2)
-    return np.asarray(np.log(ratios / FITTED_RATIO).clip(-MOST_PRIOR, MOST_PRIOR))
+    ratios = np.array([counts[kind] + 1 for kind in kinds]) / (length / columns(FITTED_EVERY_MM) + 1)
+    return np.asarray((np.log(ratios) + LEAN).clip(-MOST_PRIOR, MOST_PRIOR))
 
 
 def _chances(logits: Floats) -> Floats:
@@ -76,45 +81,16 @@ def blots(ink: LaneInk, lane: Lane) -> list[tuple[int, int]]:
     reach = max(columns(0.7 * lane.reach_mm), ROOT_CELLS + 1)
     covered = np.zeros(len(ink.strength), bool)
     for way in (-1, 1):
-        rows = ink.middle + way * np.linspace(ROOT_CELLS + 1, reach, 4).astype(int)
-        opaque = np.maximum(OPAQUE, ink.strength) < ink.dark[:, rows].T
-        covered |= (opaque | (ink.strength < ink.ink[:, rows].T)).all(axis=0)
+        at = np.arange(len(covered))
+        for row in ink.middle + way * np.linspace(ROOT_CELLS + 1, reach, 4).astype(int):
+            strength = ink.strength[at]
+            at = at[(np.maximum(OPAQUE, strength) < ink.dark[at, row]) | (strength < ink.ink[at, row])]
+        covered[at] = True
     return runs(without_short_runs(covered, columns(BLOT_MM)))
 
 
 def candidates(ink: LaneInk, lane: Lane) -> list[tuple[Match, ...]]:
     return find_matches(ink, shapes_of(lane, ink.stroke, ink.middle)) if lane.marks else []
-
-
-def describe(ink: LaneInk, choices: Sequence[tuple[Match, ...]]) -> Floats:
-    """One row for each match: in each region, how the ink and the darkness differ from a clean mark's."""
-    owners = np.zeros(ink.ink.shape, np.uint8)
-    by_shape: dict[Shape, list[int]] = defaultdict(list)
-    context: list[tuple[float, ...]] = []
-    matches: list[int] = []
-    stroke = half_width(ink.stroke)
-    for choice in choices:
-        owners[ink.at(choice[0].column, choice[0].shape.body[0])] += 1
-        for match in choice:
-            by_shape[match.shape].append(len(matches))
-            matches.append(match.column)
-            size = np.log(match.shape.body[2] / 20), ink.strength[match.column] / 128, stroke
-            context.append((*size, match.fit, match.gain / choice[0].gain, match is choice[0], len(choice)))
-    at = np.array(matches)
-    looks = np.vstack([_looks(ink, owners, shape.regions, at[rows]) for shape, rows in by_shape.items()])
-    return np.hstack([looks[np.argsort(np.concatenate([*by_shape.values()]))], context], dtype=np.float32)
-
-
-def _looks(ink: LaneInk, owners: Bytes, regions: Regions, at: Ints) -> Floats:
-    cells = (at[:, None] + regions.cells[:, 0]) * owners.shape[1] + ink.middle + regions.cells[:, 1]
-    shares = np.array([ink.ink.take(cells), ink.dark.take(cells)]) / ink.strength[at, None].astype(np.float32)
-    excess = np.minimum(shares, 2.5) - regions.shares.astype(np.float32)
-    free = owners.take(cells) <= regions.own
-    layers = np.concatenate([excess, excess * free, ~free[None]])
-    means = np.add.reduceat(layers, regions.starts, axis=2) / np.diff(regions.starts, append=cells.shape[1])
-    highs = np.maximum.reduceat(layers[:4], regions.starts, axis=2)
-    lows = np.minimum.reduceat(excess[:, :, : regions.starts[3]], regions.starts[:3], axis=2)
-    return np.hstack([*means, *highs, *lows])
 
 
 @cache
@@ -127,5 +103,5 @@ def _judge(features: Floats) -> Floats:
     """The log odds that each is a mark. The last row of a layer's weights is its bias."""
     values = features
     for index, weights in enumerate(_layers()):
-        values = np.einsum("mi,io->mo", values.clip(0) if index else values, weights[:-1]) + weights[-1]
+        values = (values.clip(0) if index else values) @ weights[:-1] + weights[-1]
     return values[:, 0]

@@ -10,7 +10,7 @@ import numpy as np
 from arrs.profiles import RuledPen, StripProfile
 from arrs_strip_vision.rectify import LINE_SHARE, Survey, ridges
 from arrs_strip_vision.scale import MAX_STRETCH
-from arrs_strip_vision.signals import Floats, Ints, Mask, blur, extrapolate, highest, lowest, peaks
+from arrs_strip_vision.signals import Floats, Ints, Mask, blur, extrapolate, highest, lowest, middle, peaks
 
 # Fainter than this (a share of the paper's brightness), a line is sensor noise.
 FAINTEST_LINE = 0.012
@@ -83,12 +83,12 @@ class Fit:
 
 def cross_section(survey: Survey, shrink: int) -> Section:
     slabs = survey.slabs[survey.sample]
-    ridge = blur(np.median(survey.straight(ridges(slabs), survey.sample), axis=0) / 255, 0.7)
+    ridge = blur(middle(survey.straight(ridges(slabs), survey.sample)) / 255, 0.7)
     reach = int(survey.width * LINE_SHARE / 2) + 1
     ridge -= highest(lowest(ridge, reach), reach)
     lines, strengths = peaks(ridge, FAINTEST_LINE, 2)
     strongest = np.sort(np.argsort(-strengths)[:MOST_LINES])
-    colour = np.median(survey.straight(slabs[::8], survey.sample[::8]), axis=0)
+    colour = middle(survey.straight(slabs[::8], survey.sample[::8]))
     paper = cv2.morphologyEx(colour[None], cv2.MORPH_CLOSE, np.ones((1, 2 * reach + 1), np.uint8))[0]
     padded = np.pad(paper, ((3, 3), (0, 0)), mode="edge")
     edges = np.abs(padded[6:] - padded[:-6]).max(axis=1) / max(float(paper.max()), 1)
@@ -140,7 +140,7 @@ def _fit(section: Section, profile: StripProfile, origin: float, scale: float) -
     for pen in profile.ruled_pens:
         seen, strays, line = _match_band(pen, y_mm, section.strengths)
         score += 2 * seen.sum() - len(seen) - strays / 2
-        matches &= bool(seen.mean() >= LINES_NEEDED and strays <= STRAYS_ALLOWED * len(seen))
+        matches &= band_matches(pen, seen, strays)
         found.append((seen, strays))
         knots += [(end, origin + scale * np.polyval(line, end)) for end in (pen.zero_mm, pen.full_mm)]
     poor = any(seen.mean() < LINES_NEEDED for seen, _ in found)
@@ -157,6 +157,10 @@ def _fit(section: Section, profile: StripProfile, origin: float, scale: float) -
     knots_mm, at = np.unique([mm for mm, _ in knots], return_index=True)
     knots_place = np.array([place for _, place in knots])[at]
     return Fit(profile, knots_mm, knots_place, score, found, matches)
+
+
+def band_matches(pen: RuledPen, seen: Mask, strays: int) -> bool:
+    return bool(seen.mean() >= LINES_NEEDED and (pen.fine_grid or strays <= STRAYS_ALLOWED * len(seen)))
 
 
 def _match_band(pen: RuledPen, y_mm: Floats, strengths: Floats) -> tuple[Mask, int, Floats]:

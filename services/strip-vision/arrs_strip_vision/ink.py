@@ -12,7 +12,7 @@ import numpy as np
 from arrs_strip_vision.colours import LUMA, find_gates
 from arrs_strip_vision.identify import Fit
 from arrs_strip_vision.rectify import Survey
-from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, compiled
+from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, compiled, middle
 
 # The side of a cell of every raster. A pen's stroke is two or three cells wide.
 CELL_MM = 0.125
@@ -24,6 +24,8 @@ PAPER_ROWS = 4
 RULE_REACH_MM = 0.5
 # The same for any line of the profile, which may be a little off its place.
 LINE_REACH_MM = 0.9
+# The paper is placed this many times in a slab. In between, it wanders by about 0.01 mm.
+STEPS_PER_SLAB = 2
 
 
 @dataclass(frozen=True)
@@ -63,74 +65,118 @@ def learn_palette(survey: Survey, fit: Fit) -> Palette:
 
 def separate(block: Bytes, first: int, survey: Survey, palette: Palette, rows: Ints) -> tuple[Bytes, Bytes]:
     """The darkness of all that is not blank paper, and of the ink alone, each as (line, one of `rows`)."""
-    lines = first + np.arange(len(block))
-    slab_of = np.minimum(lines // survey.slab_lines, len(survey.slabs) - 1)
-    slabs = np.arange(max(slab_of[0] - 1, 0), min(slab_of[-1] + 2, len(survey.slabs)))
-    paper = _bare(survey.slabs[slabs] * palette.sensor, survey, slabs, palette.places)
-    shift, zoom = (values.astype(np.float32) for values in survey.at_lines(lines.astype(float)))
+    slabs = np.arange(first // survey.slab_lines - 1, -(-(first + len(block)) // survey.slab_lines) + 1)
+    slabs = slabs.clip(0, len(survey.slabs) - 1)
+    paper = _bare(survey.slabs[slabs] * palette.sensor, survey, slabs, palette.places)[1:-1]
+    steps = np.arange(len(paper) * STEPS_PER_SLAB + 1) * survey.slab_lines // STEPS_PER_SLAB
+    shift, zoom = survey.at_lines(first + (steps[:-1] + steps[1:] - 1) / 2)
+    pixels = shift[:, None].astype(np.float32) + zoom[:, None].astype(np.float32) * palette.places[rows]
+    # Lines are copied here, into the cache. One load of eight bytes then fetches both pixels beside a cell.
+    near = np.zeros((survey.slab_lines + 1, 3 * survey.width), np.uint8)
+    pairs = np.ndarray((survey.slab_lines, survey.width - 1), np.uint64, near, strides=(near.strides[0], 3))
+    lines = block.reshape(len(block), -1)
+    lines.flags.writeable = False  # One type for numba, whoever owns the block.
+    table = np.vstack([palette.gates.T, palette.ruling.T]).take(rows, axis=1)
     dark, ink = np.empty((2, len(block), len(rows)), np.uint8)
-    pixels = block.reshape(len(block), -1)
-    pixels.flags.writeable = False  # One type for numba, whoever owns the block.
-    sensor = np.rint(palette.sensor * 256).astype(np.uint32).ravel()
-    table = np.vstack([palette.gates[rows].T, palette.ruling[rows].T]).astype(np.float32, order="C")
-    places, slab_of = palette.places[rows], slab_of - slabs[0]
-    _separate(pixels, sensor, shift, zoom, places, paper, slab_of, rows // PAPER_ROWS, table, dark, ink)
+    paper_rows = (rows // PAPER_ROWS).astype(np.uint32)
+    _separate(
+        lines,
+        near,
+        pairs,
+        steps.clip(0, len(block)),
+        pixels,
+        palette.sensor,
+        paper,
+        paper_rows,
+        table,
+        dark,
+        ink,
+    )
     return dark, ink
 
 
 @compiled
 def _separate(
-    pixels: Bytes,
-    sensor: Ints,
-    shift: Floats,
-    zoom: Floats,
-    places: Floats,
+    lines: Bytes,
+    near: Bytes,
+    pairs: Ints,
+    steps: Ints,
+    pixels: Floats,
+    sensor: Floats,
     paper: Bytes,
-    slab_of: Ints,
     paper_rows: Ints,
     table: Floats,
     dark: Bytes,
     ink: Bytes,
 ) -> None:
-    """`table` has the seven gates of each row, then its ruling."""
-    packed, straight = np.zeros(len(sensor) // 3, np.uint64), np.zeros(len(places), np.uint64)
-    gain, last = np.zeros((3, len(places)), np.float32), np.float32(len(packed) - 1.01)
-    whole, part = np.zeros(len(places), np.uint32), np.zeros(len(places), np.uint32)
-    for line in range(len(pixels)):
-        if line == 0 or slab_of[line] != slab_of[line - 1]:
-            for row in range(len(places)):
+    """The lines from one of `steps` to the next share their `pixels`, which has one for each row.
+
+    `table` has the seven gates of each row, then its ruling.
+    """
+    count, last = len(paper_rows), np.float32(pairs.shape[1] - 0.01)
+    whole, fetched = np.full(count, len(sensor), np.uint32), np.zeros(count, np.uint64)
+    blank, gains = np.zeros((3, count), np.float32), np.zeros((6, count), np.float32)
+    weights, halves = np.zeros_like(gains), fetched.view(np.int32)
+    for step in range(len(pixels)):
+        if step % STEPS_PER_SLAB == 0:
+            for row in range(count):
                 for channel in range(3):
-                    level = np.float32(paper[slab_of[line], paper_rows[row], channel]) + np.float32(1)
-                    gain[channel, row] = np.float32(1 / 1024) / (level * table[7 + channel, row])
-        _pack(pixels[line], sensor, packed)
-        for row in range(len(places)):
-            at = np.int32(
-                min(max(shift[line] + zoom[line] * places[row], np.float32(0)), last) * np.float32(256)
+                    blank[channel, row] = paper[step // STEPS_PER_SLAB, paper_rows[row], channel]
+        _weigh(pixels[step], last, sensor, blank, table[7:], whole, gains, weights)
+        source, copy = lines[steps[step] : steps[step + 1]].ravel(), near.ravel()
+        for byte in range(len(source)):
+            copy[byte] = source[byte]
+        for line in range(steps[step], steps[step + 1]):
+            pair = pairs[line - steps[step]]
+            for row in range(count):
+                fetched[row] = pair[whole[row]]
+            _select(halves, weights, table, dark[line], ink[line])
+
+
+@compiled
+def _weigh(
+    pixels: Floats,
+    last: np.float32,
+    sensor: Floats,
+    paper: Floats,
+    ruling: Floats,
+    whole: Ints,
+    gains: Floats,
+    weights: Floats,
+) -> None:
+    """For each row: the first of its two pixels, their bytes' `gains`, and the `weights` that make
+    those bytes a share of the blank paper. `whole` and `gains` carry over from the step before."""
+    one = np.float32(1)
+    for row in range(len(pixels)):
+        pixels[row] = min(max(pixels[row], np.float32(0)), last)
+    for row in range(len(pixels)):
+        if np.int32(whole[row]) != np.int32(pixels[row]):
+            whole[row] = np.int32(pixels[row])
+            for byte in range(6):
+                gains[byte, row] = sensor[whole[row] + byte // 3, byte % 3]
+    for channel in range(3):
+        for row in range(len(pixels)):
+            part, share = (
+                pixels[row] - np.floor(pixels[row]),
+                one / ((paper[channel, row] + one) * ruling[channel, row]),
             )
-            whole[row], part[row] = at >> 8, at & 255
-        for row in range(len(places)):
-            left, right = packed[whole[row]], packed[whole[row] + np.uint64(1)]
-            straight[row] = left * np.uint64(256 - part[row]) + right * np.uint64(part[row])
-        _select(straight, gain, table, dark[line], ink[line])
+            weights[channel, row] = gains[channel, row] * (one - part) * share
+            weights[3 + channel, row] = gains[3 + channel, row] * part * share
 
 
 @compiled
-def _pack(pixels: Bytes, sensor: Ints, packed: Ints) -> None:
-    """Puts a pixel's three channels in one word, 21 bits apart, so that one product interpolates them all."""
-    for at in range(len(packed)):
-        red = np.uint32(pixels[3 * at] * sensor[3 * at]) >> 6
-        green = np.uint32(pixels[3 * at + 1] * sensor[3 * at + 1]) >> 6
-        blue = np.uint32(pixels[3 * at + 2] * sensor[3 * at + 2]) >> 6
-        packed[at] = red | green << 21 | blue << 42
-
-
-@compiled
-def _select(straight: Ints, gain: Floats, gates: Floats, dark: Bytes, ink: Bytes) -> None:
-    zero, one, full, channel = np.float32(0), np.float32(1), np.float32(255), np.uint64(2**21 - 1)
-    for row in range(len(straight)):
-        red = one - np.float32(np.int32(straight[row] & channel)) * gain[0, row]
-        green = one - np.float32(np.int32(straight[row] >> np.uint64(21) & channel)) * gain[1, row]
-        blue = one - np.float32(np.int32(straight[row] >> np.uint64(42))) * gain[2, row]
+def _select(halves: Ints, weights: Floats, gates: Floats, dark: Bytes, ink: Bytes) -> None:
+    """`halves` has two words for each row, with the bytes of its two pixels from the lowest on."""
+    zero, one, full, word, real = np.float32(0), np.float32(1), np.float32(255), np.int32, np.float32
+    for row in range(len(dark)):
+        low, high = halves[2 * row], halves[2 * row + 1]
+        red = one - real(word(low & 255)) * weights[0, row] - real(word(low >> 24 & 255)) * weights[3, row]
+        green = one - real(word(low >> 8 & 255)) * weights[1, row] - real(word(high & 255)) * weights[4, row]
+        blue = (
+            one
+            - real(word(low >> 16 & 255)) * weights[2, row]
+            - real(word(high >> 8 & 255)) * weights[5, row]
+        )
         darkness = max(LUMA[0] * red + LUMA[1] * green + LUMA[2] * blue, zero)
         tint = gates[0, row] * red + gates[1, row] * green + gates[2, row] * blue
         astray = abs(gates[3, row] * red + gates[4, row] * green + gates[5, row] * blue)
@@ -141,7 +187,7 @@ def _select(straight: Ints, gain: Floats, gates: Floats, dark: Bytes, ink: Bytes
 def _bare(image: Floats, survey: Survey, slabs: Ints, places: Floats) -> Bytes:
     """Straight slabs with all that is narrow wiped off them, in a row for every PAPER_ROWS."""
     fine = cv2.convertScaleAbs(survey.straight(image, slabs, places[PAPER_ROWS // 4 :: PAPER_ROWS // 2]))
-    coarse = cv2.blur(fine, (2, 1), anchor=(0, 0), borderType=cv2.BORDER_REPLICATE)[:, ::2]
+    coarse = cv2.resize(fine, (fine.shape[1] // 2, len(fine)), interpolation=cv2.INTER_LINEAR)
     across = np.ones((1, int(WIDEST_BLOT_MM / CELL_MM / PAPER_ROWS) | 1), np.uint8)
     wiped = cv2.morphologyEx(coarse, cv2.MORPH_CLOSE, across)
     return cast(Bytes, cv2.morphologyEx(wiped, cv2.MORPH_CLOSE, np.ones((3, 1), np.uint8)))
@@ -153,12 +199,12 @@ def _sensor_gain(survey: Survey, fit: Fit, lines_mm: Floats) -> Floats:
     slabs = survey.slabs[sample]
     wiped = cv2.morphologyEx(slabs, cv2.MORPH_CLOSE, np.ones((1, int(2 * pixels_per_mm) | 1), np.uint8))
     relative = (slabs + np.float32(1)) / (wiped + np.float32(1))
-    section = np.median(survey.straight(relative, sample), axis=0)
+    section = middle(survey.straight(relative, sample))
     lined = (
         np.abs(np.arange(survey.width)[:, None] - fit.places(lines_mm)).min(axis=1)
         < LINE_REACH_MM * pixels_per_mm
     )
-    section[~lined] = np.median(section[~lined], axis=0) if not lined.all() else 1
+    section[~lined] = middle(section[~lined]) if not lined.all() else 1
     gains = np.sort(survey.wandering(section, sample) / relative, axis=0)
     usual, least = gains[len(gains) // 2], gains[len(gains) // 10]
     # A pen can hold one speed for half a strip, but not for nine tenths.
@@ -171,6 +217,6 @@ def _ruling(clear: Floats, ruled: Mask) -> Floats:
     """A pen can stay on one ruled line for most of a strip, so the line is taken from where it is lighter."""
     ordered = np.sort(clear, axis=0)
     usual, light = ordered[len(clear) // 2], ordered[len(clear) * 9 // 10]
-    bare = np.median(usual[~ruled], axis=0) if not ruled.all() else usual.max(axis=0)
+    bare = middle(usual[~ruled]) if not ruled.all() else usual.max(axis=0)
     inked = (light - usual).max(axis=1, keepdims=True) > 0.12
     return np.asarray(np.where(ruled[:, None], np.where(inked, light, usual), bare).clip(0.2, 1), np.float32)

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from arrs_strip_vision import signals
 from arrs_strip_vision.band import FAINTEST_SHARE
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.signals import (
@@ -22,6 +23,8 @@ from arrs_strip_vision.signals import (
 LINE_PLAY_MM = 0.75
 # The line's darkness is followed over this, and the line is there if it has that share of it.
 FADING_MM, LINE_SHARE = 8, 0.35
+# A line that is this much darker than it is over that length has writing on it.
+DARKER, USUAL_MM = 1.25, 60
 # A stroke is this many cells from its middle to clean paper, at most.
 STROKE_CELLS = 6
 
@@ -51,7 +54,9 @@ class LaneInk:
 def follow_lane(ink: Bytes, dark: Bytes, strip_strength: float) -> LaneInk:
     middle, play = ink.shape[1] // 2, columns(LINE_PLAY_MM)
     sample = ink[:: len(ink) // 300 + 1]
-    section = np.median(sample[drawn(sample[:, middle - play : middle + play + 1].max(axis=1))], axis=0)
+    section = signals.middle(sample[drawn(sample[:, middle - play : middle + play + 1].max(axis=1))]).astype(
+        float
+    )
     line = middle - play + int(blur(section, 0.7)[middle - play : middle + play + 1].argmax())
     if section[line] < FAINTEST_SHARE * strip_strength / 2:
         line, section = middle, np.exp(-((np.arange(len(section)) - middle) ** 2) / 4)
@@ -60,6 +65,7 @@ def follow_lane(ink: Bytes, dark: Bytes, strip_strength: float) -> LaneInk:
     sides = section[line : line + STROKE_CELLS + 1] + section[line : line - STROKE_CELLS - 1 : -1]
     stroke = np.minimum.accumulate((sides - sides[-1]) / max(sides[0] - sides[-1], 1e-6)).clip(0)
     darkness = np.maximum(np.maximum(ink[:, middle - 1], ink[:, middle]), ink[:, middle + 1]).astype(float)
-    strength = np.maximum(running_median(darkness, columns(FADING_MM)), FAINTEST_SHARE * strip_strength)
+    near, usual = (running_median(darkness, columns(mm)) for mm in (FADING_MM, USUAL_MM))
+    strength = np.maximum(np.minimum(near, DARKER * usual), FAINTEST_SHARE * strip_strength)
     seen = without_short_gaps(blur(darkness, 1) > LINE_SHARE * strength, 3)
     return LaneInk(ink, dark, strength, seen, darkness, stroke)

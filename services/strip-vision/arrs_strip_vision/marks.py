@@ -7,7 +7,7 @@ import numpy as np
 
 from arrs_strip_vision.lanes import LaneInk
 from arrs_strip_vision.shapes import AROUND_CELLS, ROOT_CELLS, Shape
-from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, highest, widen
+from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled, widen
 
 # Ink beside the line with this share of its darkness may be the root of a mark.
 ROOT_SHARE = 0.2
@@ -34,7 +34,7 @@ class Match:
 
     @property
     def fit(self) -> float:
-        return self.gain / float((self.shape.body[1] ** 2).sum())
+        return self.gain / float(self.shape.body[1] @ self.shape.body[1])
 
 
 def find_matches(lane: LaneInk, shapes: Sequence[Shape]) -> list[tuple[Match, ...]]:
@@ -50,10 +50,12 @@ def find_matches(lane: LaneInk, shapes: Sequence[Shape]) -> list[tuple[Match, ..
     while len(tried):
         gains, best = np.zeros((len(tried), len(shapes))), np.zeros(len(sides))
         _match(lane.ink, lane.dark, taken, lane.strength, tried, *table, starts, np.array(spines), gains)
-        best[tried] = gains.max(axis=1) * (1 + 1e-9 * np.arange(len(tried)))  # No ties.
-        for index in np.flatnonzero(((best > 0) & (best == highest(best, reach)))[tried]):
+        fits = gains.any(axis=1)
+        tried, gains = tried[fits], gains[fits]
+        best[tried] = gains.max(axis=1, initial=0) * (1 + 1e-9 * np.arange(len(tried)))  # No ties.
+        rivals = best[tried[:, None] + np.arange(-reach, reach + 1)].max(axis=1)
+        for index in np.flatnonzero(best[tried] == rivals):
             found.append(_take(lane, shapes, int(tried[index]), gains[index], taken))
-        tried = np.flatnonzero(best > 0)
     return sorted(found, key=lambda choice: choice[0].column)
 
 
@@ -62,7 +64,8 @@ def _take(
 ) -> tuple[Match, ...]:
     by_kind: dict[str, Match] = {}
     for index in np.argsort(-gains, kind="stable")[: np.count_nonzero(gains)]:
-        by_kind.setdefault(shapes[index].kind, Match(shapes[index], column, float(gains[index])))
+        if shapes[index].kind not in by_kind:
+            by_kind[shapes[index].kind] = Match(shapes[index], column, float(gains[index]))
     best, *others = by_kind.values()
     taken[lane.at(column, best.shape.body[0])] = 1
     return best, *(other for other in others if taken[lane.at(column, other.shape.body[0])].mean() > 0.5)
@@ -85,14 +88,18 @@ def _match(
     inks, darks, takens = ink.ravel(), dark.ravel(), taken.ravel()
     for index in range(len(tried)):
         origin, line = tried[index] * ink.shape[1], strength[tried[index]]
+        faint = int(np.ceil(0.2 * line))
         for shape in range(len(spines)):
-            bare, darkness, count = 0, 0.0, 1e-9
+            bare, most = 0, int(BARE_SHARE * spines[shape])
+            for cell in range(starts[shape], starts[shape] + spines[shape]):
+                bare += darks[np.uint64(origin + steps[np.uint64(cell)])] < faint
+                if bare > most:
+                    break
+            if bare > most:
+                continue
+            darkness, count = 0.0, 1e-9
             for cell in range(starts[shape], starts[shape] + spines[shape]):
                 at = origin + steps[cell]
-                bare += darks[at] < 0.2 * line
-                if bare > BARE_SHARE * spines[shape]:
-                    count = 0.0
-                    break
                 if not (takens[at] or darks[at] > max(line, 2 * inks[at])):
                     darkness += min(
                         max(inks[at] / line, min(darks[at] / line, COLOURLESS)) / shares[cell], DARKEST

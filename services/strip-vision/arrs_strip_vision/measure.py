@@ -7,7 +7,7 @@ import numpy as np
 from arrs.profiles import RuledPen, StripProfile
 from arrs_strip_vision.band import Band, make_band
 from arrs_strip_vision.bands import Roll, columns
-from arrs_strip_vision.extent import line_of
+from arrs_strip_vision.extent import BREAK_MM, line_of
 from arrs_strip_vision.ground import arc_signal, direction
 from arrs_strip_vision.identify import EDGE_STEP, Fit, Section
 from arrs_strip_vision.ink import CELL_MM, learn_palette, separate
@@ -15,7 +15,17 @@ from arrs_strip_vision.reading import lane_inks, strength_of
 from arrs_strip_vision.rectify import SLABS_PER_BLOCK, Survey, ridges
 from arrs_strip_vision.scan import Scan
 from arrs_strip_vision.sheet import ARC_ROWS, zones
-from arrs_strip_vision.signals import Bytes, Floats, Mask, blur, peaks, running_median, runs
+from arrs_strip_vision.signals import (
+    Bytes,
+    Floats,
+    Mask,
+    blur,
+    peaks,
+    running_median,
+    runs,
+    widen,
+    without_short_gaps,
+)
 from arrs_strip_vision.speed import SpeedTrace, trace_speed
 
 # The print is measured on the first lines of a scan, up to this many.
@@ -96,13 +106,17 @@ def follow_pens(roll: Roll, profile: StripProfile) -> list[tuple[Band, SpeedTrac
     """Each ruled pen's line, followed as if it were the speed pen's."""
     pens = zip(roll.rasters, profile.ruled_pens, zones(profile), strict=False)
     bands = [make_band(raster, pen, zone, strength_of(roll)) for raster, pen, zone in pens]
-    return [(band, trace_speed(band, profile.speed)) for band in bands]
+    return [(band, trace_speed(band, profile)) for band in bands]
 
 
 def offset_errors_mm(roll: Roll, profile: StripProfile) -> list[float | None]:
     """For the time pen and each lane: how far ahead of its `offset_mm` it starts and ends, if that shows."""
     speed, *others = (trace for _, trace in follow_pens(roll, profile))
-    lines = [speed.seen | speed.foot, *(other.seen for other in others)]
+    # The path may leave out the last steep stroke down to zero.
+    feet = without_short_gaps(speed.seen | speed.foot, columns(BREAK_MM)) & widen(
+        speed.foot, columns(BREAK_MM)
+    )
+    lines = [speed.seen | feet, *(other.seen for other in others)]
     lines += [lane.seen for lane in lane_inks(roll, profile, strength_of(roll))]
     long = [[run for run in runs(line_of(seen)) if run[1] - run[0] > columns(LINE_MM)] for seen in lines]
     errors: list[float | None] = []

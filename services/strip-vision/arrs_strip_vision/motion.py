@@ -10,15 +10,33 @@ from arrs.reasons.strip import StripReason
 from arrs_strip_vision import doubts, timing
 from arrs_strip_vision.band import Band
 from arrs_strip_vision.bands import columns
-from arrs_strip_vision.bridge import bridge_by_clock, bridge_by_motion, standing
+from arrs_strip_vision.bridge import bridge_by_clock, bridge_by_motion
 from arrs_strip_vision.clock import ClockTrace, running_time, trace_clock
 from arrs_strip_vision.doubts import SPEED, Doubt
-from arrs_strip_vision.signals import Floats, Mask, fill, runs, widen, without_short_runs
+from arrs_strip_vision.signals import (
+    Floats,
+    Mask,
+    containing,
+    fill,
+    highest,
+    lowest,
+    runs,
+    widen,
+    without_short_gaps,
+    without_short_runs,
+)
+from arrs_strip_vision.slopes import speed_bounds, undecided
 from arrs_strip_vision.speed import SpeedTrace, dips, trace_speed
-from arrs_strip_vision.stops import Standstill, find_stops, stuck
+from arrs_strip_vision.speed_path import mend_path
+from arrs_strip_vision.stops import Standstill, find_stops, standing, stuck
 
 # At a dip below this, the speed pen may be hiding a stop.
 NEARLY_STILL_KMH = 50
+# Among other ink the path may be astray, and a speed far below this would tear the clock from its line.
+GUESS_KMH = 35
+# A scrap of line is shorter than this. Scraps are a doubt if that share of their stretch is broken or
+# smudged, and they change the speed by more than so much.
+SCRAP_MM, BROKEN_SHARE, CHANGE_KMH = 8, 0.3, 3
 # A record that starts or ends within this of a stop does so at a standstill.
 AT_THE_END_MM = 1.25
 # There, an upright stroke of the time pen this tall shows one as well.
@@ -45,16 +63,18 @@ class Motion:
 
 def first_traces(bands: Sequence[Band], profile: StripProfile) -> Traces:
     """Each pen, before anything is known of stops or of where the record ends."""
-    return _with_clock(trace_speed(bands[0], profile.speed), bands, profile)
+    return _with_clock(trace_speed(bands[0], profile), bands, profile)
 
 
 def _with_clock(speed: SpeedTrace, bands: Sequence[Band], profile: StripProfile) -> Traces:
     if not profile.time:
         return Traces(speed, None)
     guess_kmh = fill(speed.kmh, speed.seen) if speed.seen.any() else profile.speed.full_scale_kmh / 2
+    unsure = np.repeat(bands[0].crowded, 2) & ~(speed.down | speed.foot)
+    guess_kmh = np.maximum(guess_kmh, GUESS_KMH * unsure)
     predicted_s = running_time(np.where(speed.down, 0, guess_kmh), profile)
-    slow = speed.down | (_nearly_still(speed.kmh) & speed.seen)
-    return Traces(speed, trace_clock(bands[1], profile.time, predicted_s, speed.seen, slow))
+    slow = speed.down | speed.foot | (_nearly_still(speed.kmh) & speed.seen)
+    return Traces(speed, trace_clock(bands[1], profile.time, predicted_s, speed.seen & ~unsure, slow))
 
 
 def _nearly_still(kmh: Floats) -> Mask:
@@ -69,20 +89,22 @@ def read_motion(bands: Sequence[Band], traces: Traces, start: int, end: int, pro
     trusted = ~widen(pinned, 4)
     if pinned.any():
         traces = _with_clock(traces.speed.only(trusted), bands, profile)
-    stops = _within(find_stops(traces.speed, traces.clock, profile), traces, start, end, profile)
+    stops = _within(find_stops(traces.speed, traces.clock, bands, profile), traces, start, end, profile)
     still = standing(stops, len(inside))
-    speed = trace_speed(bands[0], profile.speed, still)
+    bounds_kmh = speed_bounds(traces.clock, traces.speed.kmh, still, profile) if traces.clock else None
+    speed = trace_speed(bands[0], profile, mend_path(traces.speed.path, bands[0], profile, still, bounds_kmh))
     overwritten = without_short_runs(speed.smudged, columns(doubts.SPEED_GAP_MM)) & inside & ~still
     seen = speed.seen & trusted & inside & ~overwritten
     kmh = bridge_by_motion(speed.kmh, seen, still, profile)
     found = [Doubt(*run, StripReason.SPEED_PEN_STUCK, (SPEED,)) for run in runs(pinned)]
-    found += [Doubt(*run, StripReason.SPEED_WRITTEN_OVER, (SPEED,)) for run in runs(overwritten)]
+    found += _written_over(overwritten | _patchy(speed, kmh, seen, still, bands[0], profile) & inside)
     found += [
         Doubt(stop.first, stop.last, StripReason.STOP_UNCLEAR, (SPEED,)) for stop in stops if not stop.sure
     ]
     unseen = ~speed.seen & trusted & inside
     found += _unwitnessed(_nearly_still(kmh) & widen(unseen, 4) & ~widen(still, columns(2)), traces.clock)
     if not profile.time:
+        found += _written_over(~np.isnan(speed.rival_kmh) & inside)
         untimed = [timing.TimedStop(stop.first, stop.last) for stop in stops]
         return Motion(np.where(pinned, speed.kmh, kmh), None, untimed, found, [unseen])
     slow, predicted_s = still | _nearly_still(kmh), running_time(kmh, profile)
@@ -92,9 +114,33 @@ def read_motion(bands: Sequence[Band], traces: Traces, start: int, end: int, pro
     predicted_s = running_time(kmh, profile)
     clock_s = timing.settle(clock, predicted_s, still)
     found += doubts.disagreements(clock_s, predicted_s, kmh, still | ~inside, profile.time)
+    found += _written_over(undecided(speed.rival_kmh, kmh, clock, still, profile) & inside)
     found += doubts.unread_legs(clock, still, inside)
     timed = [timing.time_stop(stop, clock_s, predicted_s, clock, bands[1], inside, profile) for stop in stops]
     return Motion(kmh, clock_s, timed, found, [unseen & ~(still & clock.seen), ~clock.seen & inside & ~still])
+
+
+def _patchy(
+    speed: SpeedTrace, kmh: Floats, seen: Mask, still: Mask, band: Band, profile: StripProfile
+) -> Mask:
+    """Where, among other ink, scraps of line take the path away from what it would be without them."""
+    crowded = np.repeat(band.crowded, 2) & ~widen(still, columns(1.5))
+    broken = (~speed.seen | speed.smudged) & crowded
+    patchy = without_short_gaps(broken, columns(SCRAP_MM)) & crowded
+    for start, end in runs(patchy):
+        patchy[start:end] = (
+            end - start > columns(doubts.SPEED_GAP_MM) and broken[start:end].mean() > BROKEN_SHARE
+        )
+    if not patchy.any():
+        return patchy
+    plain_kmh = bridge_by_motion(speed.kmh, seen & ~patchy, still, profile)
+    return containing(
+        patchy, np.abs(kmh - kmh.clip(lowest(plain_kmh, 4), highest(plain_kmh, 4))) > CHANGE_KMH
+    )
+
+
+def _written_over(where: Mask) -> list[Doubt]:
+    return [Doubt(*run, StripReason.SPEED_WRITTEN_OVER, (SPEED,)) for run in runs(where)]
 
 
 def _unwitnessed(dry_dips: Mask, clock: ClockTrace | None) -> list[Doubt]:

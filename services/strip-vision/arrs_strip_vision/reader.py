@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+import numpy as np
+
 from arrs.configuration import Configuration
 from arrs.errors import InputError
 from arrs.profiles import StripProfile, load_profiles
@@ -20,6 +22,8 @@ from arrs_strip_vision.sheet import Sheet, take_sheet
 FEWEST_LINES = 3
 # A scan that is less than this many times as long as it is wide may have the ruling the short way.
 STUB_ASPECT = 4
+# Not so with this many clear lines the long way: the others are then those of a grid.
+GRID_LINES = 25
 # Of two profiles with one ruling, the better leaves at most this share of the other's length in doubt.
 CLEARLY_BETTER = 0.5
 # A profile that is tried in vain costs a whole reading.
@@ -97,7 +101,8 @@ def ruled_paper(path: Path) -> tuple[Scan, Survey, Section]:
     scan, survey, section = _surveyed(Scan(path))
     if scan.length < STUB_ASPECT * scan.width:
         stub = _surveyed(Scan(path, stub=True))
-        if stub[2].strengths.sum() > 2 * section.strengths.sum():
+        gridded = (section.strengths > np.max(stub[2].strengths, initial=0) / 3).sum() >= GRID_LINES
+        if stub[2].strengths.sum() > 2 * section.strengths.sum() and not gridded:
             scan, survey, section = stub
     if len(section.lines) < FEWEST_LINES:
         raise InputError(

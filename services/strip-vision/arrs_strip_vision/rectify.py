@@ -12,9 +12,19 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from arrs_strip_vision.paths import cheapest_path
+from arrs_strip_vision.paths import Costs, cheapest_path
 from arrs_strip_vision.scan import Scan
-from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, highest, smooth, without_short_runs
+from arrs_strip_vision.signals import (
+    Bytes,
+    Floats,
+    Ints,
+    Mask,
+    compiled,
+    highest,
+    middle,
+    smooth,
+    without_short_runs,
+)
 
 SLABS_PER_WIDTH = 52
 SLABS_PER_BLOCK = 64
@@ -28,6 +38,8 @@ BOLD_LINES = 10
 FIXED_SHARE = 0.65
 # What a path pays for each pixel of wander, where a slab that matches nothing costs 255.
 WANDER_COST = 24
+# The wander is first found at every so many slabs.
+WANDER_SLABS = 3
 # A slab shows paper if it matches the ruling at least this well, next to the typical slab.
 PAPER_MATCH = 0.35
 # Any scan in grey or colour has more than this share of its values among these.
@@ -64,21 +76,13 @@ class Survey:
 
     def straight(self, image: Bytes | Floats, slabs: Ints, places: Floats | None = None) -> Floats:
         """`image`, which has a row for each of `slabs`, without its wander."""
-        places = np.arange(self.width, dtype=np.float32) if places is None else places.astype(np.float32)
-        pixels = (
-            self.shift[slabs, None].astype(np.float32) + self.zoom[slabs, None].astype(np.float32) * places
-        )
-        rows = np.arange(len(slabs), dtype=np.float32)[:, None].repeat(len(places), axis=1)
-        source = image.astype(np.float32, copy=False)
-        return cast(Floats, cv2.remap(source, pixels, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+        wanted = np.arange(self.width) if places is None else places
+        return resampled(image, self.shift[slabs], self.zoom[slabs], wanted)
 
     def wandering(self, section: Floats, slabs: Ints) -> Floats:
         """The reverse of `straight`: one cross-section, as each of `slabs` would show it."""
-        places = ((np.arange(self.width) - self.shift[slabs, None]) / self.zoom[slabs, None]).astype(
-            np.float32
-        )
-        source, rows = section[None].astype(np.float32), np.zeros_like(places)
-        return cast(Floats, cv2.remap(source, places, rows, cv2.INTER_LINEAR, None, cv2.BORDER_REPLICATE))
+        zoom = 1 / self.zoom[slabs]
+        return resampled(section[None], -self.shift[slabs] * zoom, zoom, np.arange(self.width))
 
     def paper_lines(self, length: int) -> tuple[int, int]:
         """The first line that shows paper, and the end, in a scan of `length` lines."""
@@ -103,27 +107,70 @@ class Survey:
         return np.interp(lines, middles, self.shift), np.interp(lines, middles, self.zoom)
 
 
+def resampled(image: Bytes | Floats, shift: Floats, zoom: Floats, places: Floats | Ints) -> Floats:
+    """A row for each shift and zoom: the image's own row, or its only one, at those places."""
+    out = np.empty((len(shift), len(places), *image.shape[2:]), np.float32)
+    rows = np.ascontiguousarray(image, np.float32).reshape(len(image), -1)
+    channels = rows.shape[1] // image.shape[1]
+    _interpolate(rows, channels, shift, zoom, places.astype(np.float32), out.reshape(len(out), -1))
+    return out
+
+
+@compiled
+def _interpolate(
+    rows: Floats, channels: int, shift: Floats, zoom: Floats, places: Floats, out: Floats
+) -> None:
+    last, step = np.float32(rows.shape[1] // channels - 1.001), np.uint32(channels)
+    whole, part = np.zeros(len(places), np.uint32), np.zeros(len(places), np.float32)
+    for slab in range(len(out)):
+        source, target = rows[slab % len(rows)], out[slab]
+        for at in range(len(places)):
+            pixel = min(
+                max(np.float32(shift[slab]) + np.float32(zoom[slab]) * places[at], np.float32(0)), last
+            )
+            whole[at], part[at] = np.int32(pixel) * channels, pixel - np.floor(pixel)
+        for channel in range(channels):
+            values, results = source[channel:], target[channel:]
+            for at in range(len(places)):
+                left = values[whole[at]]
+                results[np.uint64(at) * step] = left + part[at] * (values[whole[at] + step] - left)
+
+
+@compiled
+def _average(lines: Bytes, count: int, slabs: Bytes) -> None:
+    """Each slab is the mean of `count` lines."""
+    sums, share = np.zeros(lines.shape[1], np.uint16), np.float32(1 / count)
+    for slab in range(len(lines) // count):
+        for line in range(slab * count, (slab + 1) * count):
+            for at in range(len(sums)):
+                sums[at] += lines[line, at]
+        for at in range(len(sums)):
+            slabs[slab, at], sums[at] = np.int32(np.float32(sums[at]) * share + np.float32(0.501)), 0
+
+
 def survey_scan(scan: Scan) -> Survey:
     lines = round(scan.width / SLABS_PER_WIDTH)
     slabs = np.empty((scan.length // lines, scan.width, 3), np.uint8)
     shades = np.zeros(256)
     for index, block in enumerate(scan.blocks(lines * SLABS_PER_BLOCK)):
         shades += np.bincount(block[:: 8 * lines].ravel(), minlength=256)
-        count, first = len(block) // lines, index * SLABS_PER_BLOCK
-        sums = block[: count * lines].reshape(count, lines, scan.width, 3).sum(axis=1, dtype=np.uint16)
-        slabs[first : first + count] = (sums + lines // 2) // lines
+        means = slabs.reshape(len(slabs), -1)[index * SLABS_PER_BLOCK :]
+        _average(block.reshape(len(block), -1), lines, means)
     bilevel = bool(
         shades[MID_TONES].sum() < FEWEST_MID_TONES * shades.sum() and shades[: MID_TONES.start].any()
     )
     ridge = ridges(slabs)
-    fixed = np.quantile(ridge[:: len(ridge) // 64 + 1], 0.1, axis=0)
+    few = ridge[:: len(ridge) // 64 + 1].astype(np.float32)
+    fixed = np.sort(few, axis=0)[len(few) // 10]
     rough = _capped(ridge, FIXED_SHARE * fixed)
-    shift = np.interp(np.arange(len(slabs)), np.arange(0, len(slabs), 2), _wander(rough[::2]))
+    shift = np.interp(
+        np.arange(len(slabs)), np.arange(0, len(slabs), WANDER_SLABS), _wander(rough[::WANDER_SLABS])
+    )
     survey = Survey(slabs, lines, shift, np.ones(len(slabs)), np.ones(len(slabs), bool), bilevel)
     survey = _refine(survey, rough)
     sample = survey.sample[::4]
-    section = np.median(survey.straight(ridge[sample], sample), axis=0)
-    streaks = np.median(ridge[sample] - survey.wandering(section, sample), axis=0)
+    section = middle(survey.straight(ridge[sample], sample))
+    streaks = middle(ridge[sample] - survey.wandering(section, sample))
     return _refine(survey, _capped(ridge, streaks))
 
 
@@ -161,7 +208,9 @@ def _wander(ridge: Bytes) -> Floats:
 
     def spectra(rows: Bytes) -> NDArray[np.complexfloating[Any, Any]]:
         centred = rows - rows.mean(axis=1, keepdims=True, dtype=np.float32)
-        return np.fft.rfft(centred / (np.linalg.norm(centred, axis=1, keepdims=True) + 1), size)
+        centred /= np.sqrt(np.einsum("sp,sp->s", centred, centred))[:, None] + 1
+        # Without a norm, NumPy works in double precision.
+        return np.fft.rfft(centred, size, norm="forward") * np.float32(size)
 
     few = spectra(ridge[:: len(ridge) // 12 + 1])
     agreement = np.fft.irfft(few[:, None] * few.conj(), size).max(axis=2).sum(axis=1)
@@ -170,7 +219,8 @@ def _wander(ridge: Bytes) -> Floats:
     for batch in batches(len(ridge)):
         match = np.fft.irfft(spectra(ridge[batch]) * typical, size)
         blank[batch] = 255 * (1 - np.hstack([match[:, -reach:], match[:, : reach + 1]]).clip(0, 1))
-    path = cheapest_path(blank, np.zeros(blank.shape[1]), WANDER_COST)
+    free = np.zeros(blank.shape[1])
+    path = cheapest_path(blank, blank, Costs(free, free + WANDER_COST, free), np.zeros(len(blank), bool))
     return np.asarray((path[:-1] + path[1:]) / 2 - reach)
 
 
@@ -179,10 +229,10 @@ def _refine(survey: Survey, ridge: Bytes) -> Survey:
 
     The step is scaled by the slab's own slopes, since blank paper lacks the lanes that the section has.
     """
-    section = np.median(survey.straight(ridge[survey.sample], survey.sample), axis=0)
+    section = middle(survey.straight(ridge[survey.sample], survey.sample))
     slope, places = np.gradient(section), np.arange(survey.width)
-    middle = (slope**2 * places).sum() / ((slope**2).sum() + 1e-9)
-    moments = slope * (places - middle) ** np.arange(3)[:, None]
+    pivot = (slope**2 * places).sum() / ((slope**2).sum() + 1e-9)
+    moments = slope * (places - pivot) ** np.arange(3)[:, None]
     # Each line counts once towards the match, however bold and wide it is.
     comb = ((section == highest(section, 3)) & (section > section.max() / 4)) / (section + 1)
     basis = np.vstack([comb - comb.mean(), moments[:2], -np.gradient(moments, axis=1)])
@@ -198,5 +248,5 @@ def _refine(survey: Survey, ridge: Bytes) -> Survey:
     stretch = (stiff * error_moment - stiff_moment * error) / np.maximum(determinant, 1e-9)
     zoom = smooth(survey.zoom - stretch.clip(-2 / survey.width, 2 / survey.width), on_paper, ZOOM_SLABS)
     slide = (error + stiff_moment * (zoom - survey.zoom)) / np.maximum(stiff, 1e-9)
-    centre = smooth(survey.shift + survey.zoom * middle - slide.clip(-1, 1), on_paper, 1)
-    return replace(survey, shift=centre - zoom * middle, zoom=zoom, on_paper=on_paper)
+    centre = smooth(survey.shift + survey.zoom * pivot - slide.clip(-1, 1), on_paper, 1)
+    return replace(survey, shift=centre - zoom * pivot, zoom=zoom, on_paper=on_paper)

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import cast
 
 import cv2
 import numpy as np
@@ -18,6 +17,8 @@ MAX_HELD_PIXELS = 120_000_000
 MIN_WIDTH_PIXELS = 100
 # 150 mm at 400 dpi. Finer scans are shrunk: they show nothing more of a pen's stroke.
 MAX_WIDTH_PIXELS = 2400
+# A wide scan is turned this many lines at a time, to stay in the cache.
+TURNED_LINES = 192
 
 
 class Scan:
@@ -30,7 +31,8 @@ class Scan:
         image = open_image(path, sequential=True)
         self.wide: bool = (image.width > image.height) != stub
         self.shrink: int = -(-min(image.width, image.height) // MAX_WIDTH_PIXELS)
-        image = self._open(sequential=True)
+        if self.shrink > 1:
+            image = self._open(sequential=True)
         self.width: int = image.height if self.wide else image.width
         self.length: int = image.width if self.wide else image.height
         if min(self.width, self.length) < MIN_WIDTH_PIXELS:
@@ -39,39 +41,54 @@ class Scan:
                 "Scan the strip at 150 to 300 dpi",
             )
         # A wide image has no complete line until its last row, unless it is stored in tiles.
-        self._streams = self.width * self.length > MAX_HELD_PIXELS and (
-            not self.wide or "tile-width" in image.get_fields()
-        )
-        self._held: dict[int, list[Bytes]] = {}
+        self._streams = not self.wide or "tile-width" in image.get_fields()
+        self._held: Bytes | None = None
 
     def blocks(self, lines: int) -> Iterator[Bytes]:
         """From the first line on, as (lines, width, RGB). The last block may be shorter."""
-        if self.width * self.length > MAX_HELD_PIXELS:
-            return self._decode(lines)
-        if lines not in self._held:
-            self._held = {lines: list(self._decode(lines))}
-        return iter(self._held[lines])
+        held = self.width * self.length <= MAX_HELD_PIXELS
+        if self._streams and not held:
+            return self._streamed(lines)
+        whole = self._decoded() if self._held is None else self._held
+        self._held = whole if held else None
+        blocks = np.split(whole, range(lines, self.length, lines), axis=int(self.wide))
+        return map(_turned, blocks) if self.wide else iter(blocks)
 
-    def _decode(self, lines: int) -> Iterator[Bytes]:
+    def _decoded(self) -> Bytes:
+        """Into NumPy's memory, which is far quicker to touch for the first time than that of libvips."""
         with decoding(self._path):
-            whole = None if self._streams else self._open(sequential=True).numpy()
+            image = self._open(sequential=True)
+            whole = np.empty((image.height, image.width, 3), np.uint8)
+            image.write(pyvips.Image.new_from_memory(whole.data, image.width, image.height, 3, "uchar"))
+        return whole
+
+    def _streamed(self, lines: int) -> Iterator[Bytes]:
+        with decoding(self._path):
             region = None
             for start in range(0, self.length, lines):
                 count = min(lines, self.length - start)
                 left, top, width, height = (
                     (start, 0, count, self.width) if self.wide else (0, start, self.width, count)
                 )
-                if whole is not None:
-                    block = whole[top : top + height, left : left + width]
-                else:
-                    # libvips would keep two whole rows of tiles, so a wide scan is opened for each block.
-                    if region is None or self.wide:
-                        region = pyvips.Region.new(self._open(sequential=not self.wide))
-                    block = np.frombuffer(region.fetch(left, top, width, height), np.uint8).reshape(
-                        height, width, 3
-                    )
-                yield cast(Bytes, cv2.transpose(block)) if self.wide else block
+                # libvips would keep two whole rows of tiles, so a wide scan is opened for each block.
+                if region is None or self.wide:
+                    region = pyvips.Region.new(self._open(sequential=not self.wide))
+                block = np.frombuffer(region.fetch(left, top, width, height), np.uint8).reshape(
+                    height, width, 3
+                )
+                yield _turned(block) if self.wide else block
 
     def _open(self, *, sequential: bool) -> pyvips.Image:
         image = open_image(self._path, sequential=sequential)
         return image.shrink(self.shrink, self.shrink) if self.shrink > 1 else image
+
+
+def _turned(wide: Bytes) -> Bytes:
+    """OpenCV transposes pixels of four bytes several times faster than pixels of three."""
+    tall = np.empty((wide.shape[1], len(wide), 3), np.uint8)
+    for first in range(0, len(tall), TURNED_LINES):
+        lines = slice(first, first + TURNED_LINES)
+        cv2.cvtColor(
+            cv2.transpose(cv2.cvtColor(wide[:, lines], cv2.COLOR_RGB2RGBA)), cv2.COLOR_RGBA2RGB, tall[lines]
+        )
+    return tall

@@ -15,6 +15,8 @@ SIZES = (0.87, 0.935, 1.0, 1.065, 1.13)
 FRINGE = 0.12
 # A mark has left its line after this many cells, and is looked at up to that many to each side.
 ROOT_CELLS, AROUND_CELLS = 4, 20
+# Half the width of a usual stroke.
+USUAL_HALF_CELLS = 1.7
 
 
 @dataclass(frozen=True)
@@ -22,11 +24,10 @@ class Regions:
     """The cells in and around a mark, in runs that each tell one thing about it."""
 
     cells: Ints
-    shares: Floats
-    """Of the line's darkness, what a clean mark leaves in each."""
-    own: Mask
-    """Whether a cell is of the shape's body."""
+    distance: Floats
+    """From the polyline."""
     starts: Ints
+    """Of each run, and the end of the last."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,32 @@ class Outline:
     height: Floats
     """As a share of the polyline's."""
 
+    @cached_property
+    def regions(self) -> Regions:
+        along, down, outside = self.cells[:, 0], np.abs(self.cells[:, 1]), self.distance - USUAL_HALF_CELLS
+        clear, marks_side = down >= ROOT_CELLS - 1, self.cells[:, 1] * np.sign(self.cells[:40, 1].sum()) > 0
+        spine = clear & (self.distance <= 0.55)
+        near, far = clear & (outside > 0.5) & (outside < 2.5), clear & (outside >= 2.5) & (outside < 5)
+        sparse, sides = (along | down) & 1 == 0, (marks_side, ~marks_side)
+        masks = [
+            spine & (down <= ROOT_CELLS),
+            spine & (self.height < 0.65),
+            spine & (self.height >= 0.65),
+            *(ring & ~self.at_tip & side for ring in (near, far) for side in (self.after, ~self.after)),
+            near & self.at_tip,
+            far & self.at_tip,
+            clear & self.beside & (outside >= 2.5) & (down <= ROOT_CELLS + 3),
+            self.beside & (down == 0),
+            ~self.beside & (down == 0),
+            *(sparse & clear & side & (outside >= 5) & (outside < 10) for side in sides),
+            *(sparse & clear & side & (outside >= 10) for side in sides),
+            sparse & (down > down.max() - 5),
+        ]
+        # A region that this shape lacks is stood in for by the cell furthest from it.
+        members = [np.flatnonzero(mask) if mask.any() else [-1] for mask in masks]
+        at = np.concatenate(members)
+        return Regions(self.cells[at], self.distance[at], np.cumsum([0, *map(len, members)]))
+
 
 @dataclass(frozen=True, eq=False)
 class Shape:
@@ -57,49 +84,14 @@ class Shape:
         and how many of them are that middle."""
         near = slice(np.searchsorted(self.outline.distance, len(self.stroke)))
         cells, distance = self.outline.cells[near], self.outline.distance[near]
-        shares = self._darkness(distance)
-        kept = (shares > FRINGE) & (self._darkness(np.abs(cells[:, 1])) < 2.5 * FRINGE)
-        return cells[kept], shares[kept], int((distance[kept] <= 0.55).sum())
+        shares = np.interp(distance, np.arange(len(self.stroke)), self.stroke)
+        kept = (shares > FRINGE) & (np.abs(cells[:, 1]) >= line_cells(self.stroke))
+        return cells[kept], shares[kept], int(np.count_nonzero(distance[kept] <= 0.55))
 
-    @cached_property
-    def regions(self) -> Regions:
-        outline = self.outline
-        along, down = outline.cells[:, 0], np.abs(outline.cells[:, 1])
-        outside, line = (
-            outline.distance - half_width(self.stroke),
-            self._darkness(np.arange(down.max() + 1))[down],
-        )
-        clear = line < 2.5 * FRINGE
-        spine = clear & (outline.distance <= 0.55)
-        root = down[clear].min() + 1
-        near, far = clear & (outside > 0.5) & (outside < 2.5), clear & (outside >= 2.5) & (outside < 5)
-        sparse = (along | down) & 1 == 0
-        masks = [
-            spine & (down <= root),
-            spine & (outline.height < 0.65),
-            spine & (outline.height >= 0.65),
-            *(
-                ring & ~outline.at_tip & side
-                for ring in (near, far)
-                for side in (outline.after, ~outline.after)
-            ),
-            near & outline.at_tip,
-            far & outline.at_tip,
-            clear & outline.beside & (outside >= 2.5) & (down <= root + 3),
-            outline.beside & (down == 0),
-            sparse & clear & (outside >= 5) & (outside < 10),
-            sparse & clear & (outside >= 10),
-            sparse & (down > down.max() - 5),
-        ]
-        # A region that this shape lacks is stood in for by the cell furthest from it.
-        members = [np.flatnonzero(mask) if mask.any() else [-1] for mask in masks]
-        at = np.concatenate(members)
-        own = self._darkness(outline.distance[at])
-        starts = np.cumsum([0, *map(len, members[:-1])])
-        return Regions(outline.cells[at], np.maximum(own, line[at]), (own > FRINGE) & clear[at], starts)
 
-    def _darkness(self, distance: Floats | Ints) -> Floats:
-        return np.interp(distance, np.arange(len(self.stroke)), self.stroke)
+def line_cells(stroke: Floats) -> int:
+    """From how many cells on a lane's line is out of the way."""
+    return int(np.count_nonzero(stroke >= 2.5 * FRINGE))
 
 
 def half_width(stroke: Floats) -> float:

@@ -6,7 +6,8 @@ from itertools import pairwise
 import cv2
 import numpy as np
 
-from arrs.profiles import Lane, Pen, StripProfile
+from arrs.profiles import Lane, RuledPen, StripProfile
+from arrs_strip_vision.grid import learn_grid
 from arrs_strip_vision.ground import Ground, arc_signal, direction, find_ground, prick_row
 from arrs_strip_vision.identify import Fit
 from arrs_strip_vision.ink import CELL_MM, learn_palette, separate
@@ -17,6 +18,8 @@ from arrs_strip_vision.tears import torn_slabs
 
 # Kept beyond each end of a pen's band: half a stroke and some play.
 BAND_MARGIN_MM = 1.0
+# A pale line on a fine grid is found by comparing it with both its sides, and needs more.
+GRID_MARGIN_MM = 2.5
 # Kept beyond a lane's tallest mark, to see whether a stroke ends there.
 LANE_MARGIN_MM = 1.75
 # The cross arcs are sought in this many rows of the speed band.
@@ -54,10 +57,11 @@ def zones(profile: StripProfile) -> list[Zone]:
     return [*map(_pen_zone, profile.ruled_pens), *2 * [_lane_zone(lane) for lane in profile.lanes]]
 
 
-def _pen_zone(pen: Pen) -> Zone:
+def _pen_zone(pen: RuledPen) -> Zone:
+    margin_mm = GRID_MARGIN_MM if pen.fine_grid else BAND_MARGIN_MM
     way = 1 if pen.full_mm > pen.zero_mm else -1
-    count = 2 * round((pen.span_mm + 2 * BAND_MARGIN_MM) / CELL_MM / 2)
-    y_mm = (round((pen.zero_mm - way * BAND_MARGIN_MM) / CELL_MM) + way * np.arange(count)) * CELL_MM
+    count = 2 * round((pen.span_mm + 2 * margin_mm) / CELL_MM / 2)
+    y_mm = (round((pen.zero_mm - way * margin_mm) / CELL_MM) + way * np.arange(count)) * CELL_MM
     return Zone(y_mm, pen.lead_mm(y_mm))
 
 
@@ -80,9 +84,16 @@ def take_sheet(scan: Scan, survey: Survey, fit: Fit) -> Sheet:
     planes = [np.empty((int(scan.length * thinning), part.stop - part.start), np.uint8) for part in parts]
     crossing = np.empty((scan.length, ARC_ROWS), np.uint8)
     pricks, first = np.zeros((scan.length, 3), np.float32), 0
+    grids = {
+        index: learn_grid(scan, survey, palette.places[rows[parts[index]]], abs(fit.pixels_per_mm))
+        for index, pen in enumerate(profile.ruled_pens)
+        if pen.fine_grid
+    }
     for block in scan.blocks(survey.slab_lines * SLABS_PER_BLOCK):
         lines = slice(first, first + len(block))
         dark, ink = separate(block, first, survey, palette, rows)
+        for index, grid in grids.items():
+            ink[:, parts[index]] = grid.ink(block, first)
         crossing[lines] = dark[:, arc_rows]
         for index, plane in enumerate(planes):
             kept = plane[int(first * thinning) : int(lines.stop * thinning)]

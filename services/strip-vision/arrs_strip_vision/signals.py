@@ -34,7 +34,7 @@ def _edges(mask: Mask) -> Ints:
 
 def widen(mask: Mask, reach: int) -> Mask:
     """True within `reach` samples of a True."""
-    return highest(mask.astype(np.uint8), reach) > 0
+    return highest(np.ascontiguousarray(mask).view(np.uint8), reach).view(bool)
 
 
 def without_short_runs(mask: Mask, length: int) -> Mask:
@@ -48,6 +48,14 @@ def without_short_gaps(mask: Mask, length: int) -> Mask:
     return ~without_short_runs(~mask, length)
 
 
+def containing(mask: Mask, seeds: Mask) -> Mask:
+    """Keeps each run of True that has one of `seeds` in it."""
+    kept = np.zeros(len(mask), bool)
+    for start, end in runs(mask):
+        kept[start:end] = seeds[start:end].any()
+    return kept
+
+
 def highest(values: NDArray[Any], reach: int) -> NDArray[Any]:
     """The maximum within `reach` samples."""
     return np.asarray(cv2.dilate(values[None], np.ones((1, 2 * reach + 1), np.uint8))[0])
@@ -56,6 +64,17 @@ def highest(values: NDArray[Any], reach: int) -> NDArray[Any]:
 def lowest(values: NDArray[Any], reach: int) -> NDArray[Any]:
     """The minimum within `reach` samples."""
     return np.asarray(cv2.erode(values[None], np.ones((1, 2 * reach + 1), np.uint8))[0])
+
+
+def fraction(values: Floats) -> Floats:
+    """`values % 1`, several times faster."""
+    return values - np.floor(values)
+
+
+def spread(values: Floats, reach: int) -> Floats:
+    """The maximum less the minimum within `reach` samples."""
+    values = values.astype(np.float32)
+    return np.asarray(highest(values, reach) - lowest(values, reach))
 
 
 def blur(values: NDArray[Any], sigma: float) -> Floats:
@@ -67,8 +86,13 @@ def blur(values: NDArray[Any], sigma: float) -> Floats:
 
 def fill(values: Floats, known: Mask) -> Floats:
     """Straight lines between the known values; zeros if there are none."""
-    at = np.flatnonzero(known)
-    return np.interp(np.arange(len(values)), at, values[at]) if len(at) else np.zeros(len(values))
+    if not known.any():
+        return np.zeros(len(values))
+    filled, gaps = values.astype(float), np.flatnonzero(~known)
+    if len(gaps):
+        sides = np.flatnonzero(known & widen(~known, 1))
+        filled[gaps] = np.interp(gaps, sides, values[sides])
+    return filled
 
 
 def smooth(values: Floats, known: Mask, sigma: float) -> Floats:
@@ -83,6 +107,12 @@ def running_median(values: NDArray[Any], window: int, quantile: float = 0.5) -> 
     windows = np.lib.stride_tricks.sliding_window_view(values, window)[::hop, ::step].astype(np.float32)
     medians = np.sort(windows, axis=1)[:, int(quantile * windows.shape[1])]
     return np.interp(np.arange(len(values)), np.arange(len(medians)) * hop + (window - 1) / 2, medians)
+
+
+def middle(values: NDArray[Any]) -> Floats:
+    """The median along the first axis. NumPy sorts several times faster than it selects."""
+    ordered = np.sort(values.astype(np.float32, copy=False), axis=0)
+    return np.asarray((ordered[len(values) // 2] + ordered[(len(values) - 1) // 2]) / 2)
 
 
 def drawn(darkness: NDArray[Any]) -> Mask:
@@ -103,5 +133,7 @@ def extrapolate(x: Floats, known_x: Floats, known_y: Floats) -> Floats:
     last = min(len(known_x) - 1, 4)
     before = (known_y[last] - known_y[0]) / (known_x[last] - known_x[0])
     after = (known_y[-1] - known_y[-1 - last]) / (known_x[-1] - known_x[-1 - last])
-    beyond = np.minimum(x - known_x[0], 0) * before + np.maximum(x - known_x[-1], 0) * after
-    return np.asarray(np.interp(x, known_x, known_y) + beyond)
+    far = 2 * (np.abs(x).max(initial=0) + np.abs(known_x[[0, -1]]).max())
+    ties_x = np.concatenate([[known_x[0] - far], known_x, [known_x[-1] + far]])
+    ties_y = np.concatenate([[known_y[0] - far * before], known_y, [known_y[-1] + far * after]])
+    return np.asarray(np.interp(x, ties_x, ties_y))

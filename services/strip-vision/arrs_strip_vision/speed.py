@@ -4,29 +4,28 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from arrs.profiles import SpeedPen
+from arrs.profiles import StripProfile
 from arrs_strip_vision.band import INKED, Band
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.ink import CELL_MM
-from arrs_strip_vision.paths import cheapest_path
 from arrs_strip_vision.signals import (
     Bytes,
     Floats,
     Ints,
     Mask,
     compiled,
+    containing,
     highest,
     lowest,
     runs,
     smooth,
+    spread,
     widen,
     without_short_gaps,
 )
+from arrs_strip_vision.speed_path import SpeedPath, find_path
+from arrs_strip_vision.stroke import measure_stroke
 
-# The cost of crossing a blank cell upwards, at zero and at full scale, next to 1 for crossing it along.
-# For a given distance, a train changes speed far more easily when it is slow.
-CLIMB = 0.08, 0.7
-DRAG = 5
 # Half a stroke, with its blur and the play of a coarse cell.
 STROKE_MM = 0.42
 # Ink shorter than this between two gaps is a speck.
@@ -38,6 +37,12 @@ DIP_MM, FOOT_MM = 1.5, 1.5
 SHIVER_MM, STEADY_KMH = 0.25, 3
 # A stroke down to zero may be broken for this share of its length.
 STEM_BREAKS = 0.3
+# Its tip may be this far short, where the zero line is darker than the pen.
+ZERO_PLAY_MM = 0.25
+# Ink this far beyond zero is not the pen's.
+BEYOND_MM = 0.75
+# Below this, the strokes down and up may run into each other.
+MERGED_KMH = 40
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,8 @@ class SpeedTrace:
     """One value for each column."""
 
     kmh: Floats
+    floor_kmh: Floats
+    """The lowest speed that the ink through the line shows."""
     seen: Mask
     """The pen left ink here. Elsewhere `kmh` is a guess."""
     darkness: Floats
@@ -53,58 +60,75 @@ class SpeedTrace:
     down: Mask
     """The line goes down to zero here, if only as one stroke, down and up again."""
     foot: Mask
-    """A stroke rises from zero here, whether or not the path took it."""
+    """A stroke rises from zero here, whether or not the path took it. With creep, the stop goes with it."""
+    through: Mask
+    """There is ink beyond zero, where the pen cannot go."""
+    path: SpeedPath
+    rival_kmh: Floats
+    """Another line that is nearly as good; NaN where there is none."""
 
     def only(self, trusted: Mask) -> "SpeedTrace":
         return replace(self, seen=self.seen & trusted, down=self.down & trusted, foot=self.foot & trusted)
 
 
-def trace_speed(band: Band, pen: SpeedPen, still: Mask | None = None) -> SpeedTrace:
-    """Where `still` is known, the path is held at zero, which keeps it from cutting across a narrow dip."""
-    zero = int(band.coarse_row(0))
-    pins = None if still is None else np.where(still.reshape(-1, 2).any(axis=1), zero, -1)
-    path = cheapest_path(band.blank, np.linspace(*CLIMB, band.blank.shape[1]), DRAG, pins)
-    low, high = np.minimum(path[:-1], path[1:]), np.maximum(path[:-1], path[1:])
-    inked, stem = np.zeros((2, len(low)))
-    _along_path(band.blank, low, high, zero, inked, stem)
+def trace_speed(band: Band, profile: StripProfile, path: SpeedPath | None = None) -> SpeedTrace:
+    """Along `path`, or else the best that there is before anything is known of stops."""
+    zero, kmh_per_row = int(band.coarse_row(0)), profile.speed.full_scale_kmh / band.span_rows
+    path = path or find_path(band, profile)
+    low, high = path.low, path.high
+    inked, heavy, stem, rise = shares = np.zeros((4, len(low)))
+    _along_path(band.blank, band.heavy, low, high, zero, shares)
     reach = STROKE_MM / CELL_MM
     bottom, top = np.repeat(2 * low + 0.5 - reach, 2), np.repeat(2 * high + 0.5 + reach, 2)
-    rows, peak = band.centres(bottom, top)
-    seen = without_short_gaps(np.repeat(_without_specks(inked > 0.5, high - low), 2) & (peak > 0.7), 2)
-    level = highest(top, 4) - lowest(bottom, 4) < 2 * reach + 3
-    smudged = widen(
-        level & (np.maximum(band.at(bottom - 1), band.at(top + 1)) > np.maximum(0.7 * peak, 1)), 2
-    )
-    kmh_per_row = pen.full_scale_kmh / band.span_rows
-    kmh = ((rows - band.zero_row) * kmh_per_row).clip(0)
+    stroke = measure_stroke(band, bottom, top)
+    seen = without_short_gaps(np.repeat(_without_specks(inked > 0.5, high - low), 2) & (stroke.peak > 0.7), 2)
+    kmh = ((stroke.rows - band.zero_row) * kmh_per_row).clip(0)
+    level = np.repeat(highest(high.astype(np.int16), 2) - lowest(low.astype(np.int16), 2) <= 1, 2)
+    # The foot of a dip is heavy by itself.
+    fast = lowest(kmh.astype(np.float32), columns(1)) > MERGED_KMH
+    smudged = widen(level & stroke.touched | fast & np.repeat(heavy > 0.5, 2), 2)
     sharp, soft = (smooth(kmh, seen & ~smudged, sigma) for sigma in (0.5, SHIVER_MM / CELL_MM))
-    steady = highest(soft, columns(0.6)) - lowest(soft, columns(0.6)) < STEADY_KMH
+    steady = spread(soft, columns(0.6)) < STEADY_KMH
     kmh = np.where(steady, soft, sharp)
-    _deepen_dips(kmh, (band.lowest_ink(rows) - band.zero_row) * kmh_per_row, kmh_per_row)
-    at_zero = band.blank[:, zero] < INKED
-    foot = at_zero & (band.blank[:, zero : zero + columns(FOOT_MM) // 2].mean(axis=1) < INKED)
-    down = np.repeat(at_zero & (stem > 1 - STEM_BREAKS), 2) & widen(seen, 4)
-    return SpeedTrace(kmh, seen, peak * band.solid, smudged, down, np.repeat(foot, 2))
+    floor_kmh = ((stroke.bottom + HALF_STROKE_MM / CELL_MM - band.zero_row) * kmh_per_row).clip(0)
+    _deepen_dips(kmh, floor_kmh, kmh_per_row)
+    at_zero, rises = _at_zero(band), rise > 1 - STEM_BREAKS
+    down = np.repeat((stem > 1 - STEM_BREAKS) & (rises | (low <= zero + 1)), 2) & at_zero & widen(seen, 4)
+    foot = np.repeat(rises, 2) & at_zero
+    if profile.creep_mm_per_hour:
+        foot = containing(without_short_gaps(at_zero, 3), foot)
+    through = band.ink[:, max(round(band.zero_row) - columns(BEYOND_MM), 0)] > 0.6 * band.solid
+    rival_kmh = np.repeat(
+        np.where(path.rival < 0, np.nan, (2 * path.rival + 0.5 - band.zero_row) * kmh_per_row), 2
+    )
+    return SpeedTrace(
+        kmh, floor_kmh, seen, stroke.peak * band.solid, smudged, down, foot, through, path, rival_kmh
+    )
+
+
+def _at_zero(band: Band) -> Mask:
+    """The columns with ink on the zero line. The fringe of a stroke does not count."""
+    zero = round(band.zero_row)
+    darkness = band.ink[:, zero - 1 : zero + columns(ZERO_PLAY_MM) + 1].T.copy().max(axis=0)
+    return np.asarray((darkness > 0.75 * band.solid) & (darkness > 0.6 * highest(darkness, 3)))
 
 
 def dips(kmh: Floats) -> Mask:
     """The bottom of each sharp V."""
-    reach = columns(DIP_MM)
+    reach, kmh = columns(DIP_MM), kmh.astype(np.float32)
     before, after = np.roll(kmh, reach), np.roll(kmh, -reach)
     return np.asarray((kmh == lowest(kmh, reach)) & (np.minimum(before, after) > 1.1 * kmh + 2))
 
 
 def _deepen_dips(kmh: Floats, floor_kmh: Floats, kmh_per_row: float) -> None:
     """Where the two sides of a V run into each other, the speed is that of the end of their one stroke."""
-    reach, half_stroke = columns(DIP_MM / 2), HALF_STROKE_MM / CELL_MM
+    reach = columns(DIP_MM / 2)
     for at in np.flatnonzero(dips(kmh)):
         around = slice(max(at - reach, 0), at + reach + 1)
-        tip = floor_kmh[around] < floor_kmh[around].min() + 3 * kmh_per_row
-        inner = lowest(np.pad(tip, 1).astype(np.uint8), 1)[1:-1] > 0
-        lowest_kmh = max(floor_kmh[around].min() + half_stroke * kmh_per_row, 0)
-        kmh[around] = np.where(
-            inner if inner.any() else tip, np.minimum(lowest_kmh, kmh[around]), kmh[around]
-        )
+        lowest_kmh = floor_kmh[around].min()
+        tip = floor_kmh[around] < lowest_kmh + 3 * kmh_per_row
+        inner = np.convolve(tip, [1, 1, 1], "same") == 3
+        np.minimum(kmh[around], lowest_kmh, out=kmh[around], where=inner if inner.any() else tip)
 
 
 def _without_specks(inked: Mask, climbs: Ints) -> Mask:
@@ -117,13 +141,18 @@ def _without_specks(inked: Mask, climbs: Ints) -> Mask:
 
 
 @compiled
-def _along_path(blank: Bytes, low: Ints, high: Ints, zero: int, inked: Floats, stem: Floats) -> None:
-    """The inked share of the path in each column, and of the way from there down to zero."""
+def _along_path(blank: Bytes, heavy: Bytes, low: Ints, high: Ints, zero: int, shares: Floats) -> None:
+    """In each column, the share of the path that is on ink, and on heavy ink; then the inked share of the
+    way from zero up to the path, and of the first FOOT_MM of that way."""
+    foot = round(FOOT_MM / CELL_MM / 2)
     for column in range(len(blank)):
+        share = 1 / (high[column] - low[column] + 1)
         for row in range(low[column], high[column] + 1):
-            inked[column] += (blank[column, row] < INKED) / (high[column] - low[column] + 1)
-        if blank[column, zero] < INKED:
+            shares[0, column] += (blank[column, row] < INKED) * share
+            shares[1, column] += (blank[column, row] < INKED <= heavy[column, row]) * share
+        if min(blank[column, zero], blank[column, zero + 1]) < INKED:
             before, after, top = max(column - 1, 0), min(column + 1, len(blank) - 1), max(low[column], zero)
-            for row in range(zero, top + 1):
-                beside = min(blank[before, row], blank[column, row], blank[after, row])
-                stem[column] += (beside < INKED) / (top - zero + 1)
+            for row in range(zero, min(max(top + 1, zero + foot + 1), blank.shape[1])):
+                inked = min(blank[before, row], blank[column, row], blank[after, row]) < INKED
+                shares[2, column] += (row <= top) * (inked or row == zero) / (top - zero + 1)
+                shares[3, column] += (zero < row <= zero + foot) * inked / foot

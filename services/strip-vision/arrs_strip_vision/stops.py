@@ -1,39 +1,34 @@
 """Step 8. Finds standstills: the speed pen comes down to zero, and the time pen climbs on the spot."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from arrs.profiles import StripProfile, TimePen
+from arrs.profiles import StripProfile
+from arrs_strip_vision.band import INKED, Band
 from arrs_strip_vision.bands import columns
-from arrs_strip_vision.clock import ClockTrace, running_time, wrapped
+from arrs_strip_vision.clock import ClockTrace
 from arrs_strip_vision.ink import CELL_MM
 from arrs_strip_vision.signals import (
     Floats,
     Mask,
-    highest,
+    containing,
     lowest,
     runs,
     widen,
     without_short_gaps,
     without_short_runs,
 )
-from arrs_strip_vision.speed import SpeedTrace, dips
+from arrs_strip_vision.speed import FOOT_MM, MERGED_KMH, SpeedTrace, dips
+from arrs_strip_vision.witness import LEAST_LOSS_S, REACH, USUAL_STROKE_MM, Witness, creeping
 
-# Within this of a stop, the strokes down and up run into each other and cannot be measured.
-BLURRED_MM = 0.5
-# No train brakes harder.
-HARDEST_M_S2 = 2.5
-# From below this share of the speed that allows, a stop can be one upright stroke, and show no dip.
+# No train brakes harder than the first, or keeps up the second. Most start and brake at about the third.
+HARDEST_M_S2, FIRM_M_S2, USUAL_M_S2 = 2.5, 1.5, 0.55
+# From below this share of the speed that the hardest allows, a stop can be one upright stroke, with no dip.
 NARROW_SHARE = 0.7
-# A stop lasts 15 s or more. The clock gives that to about 10 s, so only a shorter halt than this is dropped.
-HALT_S = 5
-# To stop, wait and start again takes more than this.
-LEAST_LOSS_S = 40
-# A dip that the pen is seen to draw to below this, but not to zero, is a crawl.
-CRAWL_KMH = 12
-# The width of a stroke, with its blur.
-USUAL_STROKE_MM = 0.4
+# A dip that the pen is seen to draw to between these is a crawl.
+CRAWL_KMH = 3, 12
 # Without creep, the paper cannot move this far under a pen at zero. A pen at full scale for as long is stuck.
 STUCK_MM = 3
 
@@ -53,104 +48,151 @@ def stuck(speed: SpeedTrace, clock: ClockTrace | None, profile: StripProfile) ->
     pinned = speed.seen & (speed.kmh > pen.full_scale_kmh * (1 - 0.1 / pen.span_mm))
     if not profile.creep_mm_per_hour:
         pinned |= speed.down
-    elif clock and profile.time:
-        pinned |= speed.down & clock.exact & ~widen(_creeping(clock, profile.time, profile, 0.3), 4)
+    elif clock:
+        pinned |= speed.down & clock.exact & ~widen(creeping(clock, profile, 0.3), 4)
     return without_short_runs(without_short_gaps(pinned, columns(1)), columns(STUCK_MM))
 
 
-def find_stops(speed: SpeedTrace, clock: ClockTrace | None, profile: StripProfile) -> list[Standstill]:
-    reach = columns(BLURRED_MM) + 1
-    fastest_kmh = 3.6 * np.sqrt(2 * HARDEST_M_S2 * 1000 * reach * CELL_MM / profile.mm_per_km)
-    least_kmh = lowest(np.where(speed.seen, speed.kmh, 0), reach)
-    slow = (least_kmh < NARROW_SHARE * fastest_kmh) | (
-        (least_kmh < fastest_kmh) & widen(dips(speed.kmh), reach)
-    )
-    down = speed.down & slow
+def find_stops(
+    speed: SpeedTrace, clock: ClockTrace | None, bands: Sequence[Band], profile: StripProfile
+) -> list[Standstill]:
+    fastest_kmh = 3.6 * np.sqrt(2 * HARDEST_M_S2 * 1000 * REACH * CELL_MM / profile.mm_per_km)
+    least_kmh, dip = lowest(np.where(speed.seen, speed.kmh, 0), REACH), widen(dips(speed.kmh), REACH)
+    slow = (least_kmh < NARROW_SHARE * fastest_kmh) | (least_kmh < fastest_kmh) & dip
+    down, possible = speed.down & slow, _could_stop(speed, profile)
+    witness = Witness(speed, clock, bands[1], profile) if clock else None
     if profile.creep_mm_per_hour:
-        blind = ~speed.seen
-        if clock and profile.time:
-            creeping = without_short_gaps(_creeping(clock, profile.time, profile, 0.6), reach)
-            down |= without_short_runs(creeping, 2 * reach) & blind
-            blind &= creeping | ~clock.seen | ~without_short_runs(blind, columns(STUCK_MM))
-        down |= _between(down, widen(blind, 2) | (speed.kmh < CRAWL_KMH / 4))
-    stops = [_standstill(*run, profile) for run in runs(without_short_gaps(down, 3))]
-    if clock and profile.time:
-        witness = _Witness(speed, clock, profile.time, profile, running_time(speed.kmh, profile))
-        stops = [stop for stop in stops if not witness.denies(stop)]
-        stops += witness.hidden_stops(slow & ~widen(down, 3 * reach))
+        down = _with_creep(down, possible, speed, clock, witness, bands[0], profile)
+    if not (clock and witness):
+        return [_standstill(*run, speed, profile) for run in runs(without_short_gaps(down, 3))]
+    stops = [*_drawn(down, possible, speed, witness, profile)]
+    stops += _passed_over(standing(stops, len(down)), speed, witness, profile)
+    free = ~widen(standing(stops, len(down)), 3 * REACH + 2)
+    stops += _hidden(
+        slow & possible & free & (dip | (least_kmh < MERGED_KMH)), speed, clock, witness, bands[0], profile
+    )
     return sorted(stops, key=lambda stop: stop.first)
 
 
-def _standstill(start: int, end: int, profile: StripProfile) -> Standstill:
+def standing(stops: Sequence[Standstill], count: int) -> Mask:
+    still = np.zeros(count, bool)
+    for stop in stops:
+        still[stop.first : stop.last + 1] = True
+    return still
+
+
+def _run_up(kmh: Floats, m_s2: float, profile: StripProfile) -> Floats:
+    """The columns between a speed and a standstill."""
+    return (kmh / 3.6) ** 2 * (profile.mm_per_km / 1000 / CELL_MM / (2 * m_s2))
+
+
+def _could_stop(speed: SpeedTrace, profile: StripProfile) -> Mask:
+    """Where a train could have stood, given the speeds that the pen is seen to draw before and after."""
+    at, kmh = np.arange(len(speed.kmh)), speed.floor_kmh * (speed.seen & ~speed.smudged)
+    needed = _run_up(kmh, FIRM_M_S2, profile) - columns(USUAL_STROKE_MM)
+    braked = np.maximum.accumulate(at + needed) <= at
+    return np.asarray(braked & (np.minimum.accumulate((at - needed)[::-1])[::-1] >= at))
+
+
+def _with_creep(
+    down: Mask,
+    possible: Mask,
+    speed: SpeedTrace,
+    clock: ClockTrace | None,
+    witness: Witness | None,
+    band: Band,
+    profile: StripProfile,
+) -> Mask:
+    """A stop has a width, and goes on where the speed pen is dry."""
+    down, blind = down | containing(speed.foot, down), ~speed.seen
+    if clock and witness:
+        hatched = witness.hatched()
+        waiting = without_short_gaps(creeping(clock, profile, 0.6) | hatched, REACH)
+        for start, end in runs(without_short_runs(waiting, 2 * REACH) & blind & possible):
+            down[start:end] |= hatched[start:end].any() or not _crawl_kmh(start, end, speed, band, profile)
+        blind &= waiting | ~clock.seen | ~without_short_runs(blind, columns(STUCK_MM))
+    low = speed.kmh < min(CRAWL_KMH[0], profile.speed.full_scale_kmh / profile.speed.span_mm)
+    silent, dry = widen(blind, 2) | low, ~speed.seen & ~down
+    for start, end in runs(~down):
+        down[start:end] = start > 0 and end < len(down) and silent[start:end].mean() > 0.8
+    # A pen that runs dry at zero and comes back on its way up shows when the train left; and the reverse.
+    for start, end in runs(dry):
+        if start >= REACH and end + REACH < len(down) and end - start < columns(STUCK_MM):
+            before, after = _run_up(speed.kmh[[start - 2, end + 1]], USUAL_M_S2, profile).astype(int)
+            if down[start - REACH : start].all() and speed.kmh[end + REACH] > 1.05 * speed.kmh[end + 1] + 2:
+                down[start : max(end + 2 - after, 0)] = True
+            if down[end : end + REACH].all() and speed.kmh[start - REACH] > 1.05 * speed.kmh[start - 2] + 2:
+                down[start - 2 + before : end] = True
+    return down
+
+
+def _drawn(
+    down: Mask, possible: Mask, speed: SpeedTrace, witness: Witness, profile: StripProfile
+) -> Iterator[Standstill]:
+    """Stops that the path came down to. A stroke that the pen cannot have drawn needs the clock's word."""
+    for start, end in runs(without_short_gaps(down, 3)):
+        stop = _standstill(start, end, speed, profile)
+        if end - start < 2 * REACH and speed.through[max(start - 1, 0) : end + 1].any():
+            real = witness.sees_wait(start, end)
+        elif not possible[start:end].any():
+            real = witness.sees_wait(start, end) or bool(witness.round[start:end].any())
+        else:
+            real = not witness.denies(stop.first, stop.last)
+        if real:
+            yield stop
+
+
+def _passed_over(
+    still: Mask, speed: SpeedTrace, witness: Witness, profile: StripProfile
+) -> Iterator[Standstill]:
+    """Stops that other ink led the path across. Their foot is there, and the clock waits above it."""
+    for start, end in runs(without_short_gaps(speed.foot | speed.down, 3)):
+        around = slice(max(start - 1, 0), end + 1)
+        if speed.through[around].mean() > 0.3 or still[max(start - REACH, 0) : end + REACH].any():
+            continue
+        sure = witness.sees_wait(start, end) or bool(witness.round[around].any())
+        if sure or witness.leaps(start, end):
+            stop = _standstill(start, end, speed, profile)
+            yield Standstill(stop.first, stop.last, sure)
+
+
+def _hidden(
+    possible: Mask, speed: SpeedTrace, clock: ClockTrace, witness: Witness, band: Band, profile: StripProfile
+) -> Iterator[Standstill]:
+    """Stops at which the speed pen was dry: the clock gains in one upright stroke."""
+    gains = witness.unexplained()
+    for start, end in runs(without_short_gaps(possible & gains, REACH) & widen(gains, REACH)):
+        heights = clock.upright_mm[start:end] ** 4 + 1e-9
+        at = start + round(float(np.average(np.arange(end - start), weights=heights)))
+        # A dry pen cannot hide the foot of a stop and leave it as low as a crawl.
+        kmh = 0 if witness.round[at] else _crawl_kmh(start, end, speed, band, profile)
+        if kmh and witness.lost_s[at] < 3600 * 2 * REACH * CELL_MM / profile.mm_per_km / max(kmh, 5) + 30:
+            continue
+        if (
+            witness.climbs(at - REACH, at + REACH + 1, 0.55)
+            and clock.seen[max(at - 2 * REACH, 0) : at + 2 * REACH].mean() > 0.5
+        ):
+            yield Standstill(at, at, sure=bool(witness.lost_s[at] > 2 * LEAST_LOSS_S or witness.round[at]))
+
+
+def _crawl_kmh(start: int, end: int, speed: SpeedTrace, band: Band, profile: StripProfile) -> float:
+    """The lowest that the line, or any upright stroke, comes near these columns, if it is a crawl; else 0."""
+    first, last, foot = max(start - REACH - 1, 0), end + REACH + 1, columns(FOOT_MM) // 2
+    inked = band.blank[first // 2 : last // 2 + 1, band.coarse_row(0) :].min(axis=0) < INKED
+    if inked[0]:
+        return 0
+    tips = np.flatnonzero(np.convolve(inked, np.ones(foot), "valid") == foot)
+    tips_kmh = (2 * tips + 1) * profile.speed.full_scale_kmh / band.span_rows
+    kmh = np.concatenate([tips_kmh, speed.floor_kmh[first:last][speed.seen[first:last]]]).min(initial=np.inf)
+    return float(kmh) if CRAWL_KMH[0] < kmh < CRAWL_KMH[1] else 0
+
+
+def _standstill(start: int, end: int, speed: SpeedTrace, profile: StripProfile) -> Standstill:
+    """The stop that a run of ink at zero shows, less any other ink across its ends."""
+    own = start + np.flatnonzero(~speed.through[start:end])
+    if len(own) > 2:
+        start, end = int(own[0]), int(own[-1]) + 1
     inset = min(columns(USUAL_STROKE_MM / 2), (end - start - 1) // 2)
     if profile.creep_mm_per_hour:
         return Standstill(start + inset, end - 1 - inset)
     return Standstill((start + end - 1) // 2, (start + end - 1) // 2)
-
-
-def _between(down: Mask, blind: Mask) -> Mask:
-    """Gaps in which no pen tells of anything, with a standstill on both sides."""
-    filled = np.zeros(len(down), bool)
-    for start, end in runs(~down):
-        filled[start:end] = start > 0 and end < len(down) and blind[start:end].mean() > 0.8
-    return filled
-
-
-def _creeping(clock: ClockTrace, pen: TimePen, profile: StripProfile, share: float) -> Mask:
-    """Where the time pen has at least `share` of the slope that it has on creeping paper."""
-    slope = pen.span_mm / pen.full_scale_s * 3600 / profile.creep_mm_per_hour
-    return clock.upright_mm > USUAL_STROKE_MM * (1 + share * min(slope, 12))
-
-
-@dataclass(frozen=True)
-class _Witness:
-    """What the time pen says of a stop."""
-
-    speed: SpeedTrace
-    clock: ClockTrace
-    pen: TimePen
-    profile: StripProfile
-    predicted_s: Floats
-
-    def denies(self, stop: Standstill) -> bool:
-        """Whether a clock that is seen to run shows no wait there."""
-        reach = columns(BLURRED_MM) + 1
-        before, after = stop.first - reach, stop.last + reach
-        if before < 4 * reach or after + 1 >= len(self.predicted_s) or after - before > 4 * reach:
-            return False
-        seconds, around = self.clock.seconds, slice(before - 3 * reach, after + 1)
-        if not (self.clock.seen[around].all() and self.speed.seen[[before, after]].all()):
-            return False
-        ran_s = seconds[before] - seconds[around.start]
-        if ran_s < 0.5 * (self.predicted_s[before] - self.predicted_s[around.start]):
-            return False
-        if self.clock.upright_mm[before:after].max() > self.pen.span_mm / 4:
-            return False
-        kmh = np.maximum(self.speed.kmh[[before, after]], 1)
-        least_s = (3600 * reach * CELL_MM / self.profile.mm_per_km / kmh).sum()
-        return bool(
-            abs(wrapped(seconds[after] - seconds[before], self.pen.period_min * 60)) < 1.3 * least_s + HALT_S
-        )
-
-    def hidden_stops(self, possible: Mask) -> list[Standstill]:
-        """Stops at which the speed pen was dry: the clock gains in one upright stroke."""
-        reach, period_s = columns(BLURRED_MM) + 1, self.pen.period_min * 60
-        seconds = np.pad(self.clock.seconds, reach, mode="edge")
-        lost_s = (seconds[2 * reach :] - seconds[: -2 * reach] + 10) % period_s - 10
-        predicted_s = np.pad(self.predicted_s, reach, mode="edge")
-        explained_s = np.where(self.speed.seen, predicted_s[2 * reach :] - predicted_s[: -2 * reach], 0)
-        upright_mm = self.clock.upright_mm
-        upright_s = (highest(upright_mm, reach) - USUAL_STROKE_MM) * self.pen.full_scale_s / self.pen.span_mm
-        # A dry pen cannot hide the foot of a stop and leave it as low as a crawl.
-        crawling = lowest(np.where(self.speed.seen, self.speed.kmh, np.inf), reach) < CRAWL_KMH
-        gains = (lost_s > LEAST_LOSS_S) & (
-            lost_s > np.where(crawling, 2 * explained_s + 60, 1.3 * explained_s + 15)
-        )
-        stops = []
-        for start, end in runs(without_short_gaps(possible & gains, reach) & widen(gains, reach)):
-            heights = upright_mm[start:end] ** 4 + 1e-9
-            at = start + round(float(np.average(np.arange(end - start), weights=heights)))
-            upright = upright_s[at] > 0.55 * min(lost_s[at], self.pen.full_scale_s / 4)
-            if upright and self.clock.seen[max(at - 2 * reach, 0) : at + 2 * reach].mean() > 0.5:
-                stops.append(Standstill(at, at, sure=bool(lost_s[at] > 2 * LEAST_LOSS_S)))
-        return stops

@@ -6,7 +6,7 @@ import numpy as np
 
 from arrs_strip_vision.identify import Fit
 from arrs_strip_vision.rectify import Survey, batches
-from arrs_strip_vision.signals import Floats, Mask
+from arrs_strip_vision.signals import Floats, Mask, middle
 
 # The backing is looked for this far beyond each edge of the paper.
 BACKING_MM = 2
@@ -28,7 +28,7 @@ def torn_slabs(survey: Survey, fit: Fit, bands_mm: Sequence[Floats]) -> Mask:
         return torn
     places = fit.places(np.concatenate([np.linspace(y_mm[0], y_mm[-1], ROWS) for y_mm in bands_mm]))
     sample = survey.sample[::4]
-    paper = np.median(survey.straight(survey.slabs[sample], sample, places), axis=0)
+    paper = middle(survey.straight(survey.slabs[sample], sample, places))
     step = np.median(survey.straight(survey.slabs[sample], sample, beside), axis=(0, 1)) - paper
     size = np.maximum((step**2).sum(axis=1), 1)
     for batch in batches(len(survey.slabs)):

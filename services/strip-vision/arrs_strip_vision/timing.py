@@ -44,7 +44,7 @@ def without_strays(
                 np.pad(offsets_s[at] - offsets_s[at[0]], window // 2, mode="edge"), window
             )
             usual_s = offsets_s[at[0]] + usual_s[window // 2 : -(window // 2)]
-            stray[at] = np.abs(offsets_s[at] - usual_s) > STRAY_MM * pen.full_scale_s / pen.span_mm + 0.05 * (
+            stray[at] = np.abs(offsets_s[at] - usual_s) > STRAY_MM * pen.s_per_mm + 0.05 * (
                 np.abs(np.gradient(usual_s)) * window
             )
     return replace(clock, exact=clock.exact & inside & ~widen(stray, 2))
