@@ -14,11 +14,11 @@ from arrs_card_ocr.decode import Chances
 from arrs_card_ocr.model import Floats
 from arrs_card_ocr.register import CutField
 
-# On held-out Swiss writers, wrong readings reach probabilities of 0.98 and more.
+# The lowest at which under 0.2 % of held-out Swiss writers' sure fields are wrong.
 SURE = 0.99
 # Writing this much likelier than the text that context prefers is clear: context may not overrule it unseen.
 CLEAR_ODDS = 1000
-# A box must be clean with this probability. That catches 9 in 10 drawn corrections and blots.
+# A box must be clean with this probability. That catches 12 in 13 drawn corrections and blots.
 CLEAN = 0.7
 # A box that looks this much more like a blank than like a faint character stays blank.
 BLANK_ODDS = 10
