@@ -34,7 +34,7 @@ CONTRADICTED = 110
 # A rival is a line that wins when the best path pays this much more in each column, as far as that from it.
 HANDICAP, RIVAL_CELLS = 40, 2
 # It is on ink for this share of at least that many coarse columns.
-RIVAL_INK, RIVAL_COLUMNS = 0.6, 6
+RIVAL_INK, RIVAL_COLUMNS = 0.4, 6
 # A path is sought again this far around a stop, and wherever there is other ink.
 AGAIN_MM = 12
 

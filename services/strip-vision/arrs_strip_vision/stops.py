@@ -104,15 +104,15 @@ def _with_creep(
     profile: StripProfile,
 ) -> Mask:
     """A stop has a width, and goes on where the speed pen is dry."""
-    down, blind = down | containing(speed.foot, down), ~speed.seen
+    down, blind, running = down | containing(speed.foot, down), ~speed.seen, np.zeros(len(down), bool)
     if clock and witness:
-        hatched = witness.hatched()
+        hatched, running = witness.hatching()
         waiting = without_short_gaps(creeping(clock, profile, 0.6) | hatched, REACH)
         for start, end in runs(without_short_runs(waiting, 2 * REACH) & blind & possible):
             down[start:end] |= hatched[start:end].any() or not _crawl_kmh(start, end, speed, band, profile)
         blind &= waiting | ~clock.seen | ~without_short_runs(blind, columns(STUCK_MM))
     low = speed.kmh < min(CRAWL_KMH[0], profile.speed.full_scale_kmh / profile.speed.span_mm)
-    silent, dry = widen(blind, 2) | low, ~speed.seen & ~down
+    silent, dry = (widen(blind, 2) | low) & ~running, ~speed.seen & ~down
     for start, end in runs(~down):
         down[start:end] = start > 0 and end < len(down) and silent[start:end].mean() > 0.8
     # A pen that runs dry at zero and comes back on its way up shows when the train left; and the reverse.
@@ -169,7 +169,7 @@ def _hidden(
         if kmh and witness.lost_s[at] < 3600 * 2 * REACH * CELL_MM / profile.mm_per_km / max(kmh, 5) + 30:
             continue
         if (
-            witness.climbs(at - REACH, at + REACH + 1, 0.55)
+            witness.climbs(at - REACH, at + REACH + 1, witness.lost_s[at], 0.55)
             and clock.seen[max(at - 2 * REACH, 0) : at + 2 * REACH].mean() > 0.5
         ):
             yield Standstill(at, at, sure=bool(witness.lost_s[at] > 2 * LEAST_LOSS_S or witness.round[at]))

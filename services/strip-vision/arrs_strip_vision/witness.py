@@ -62,19 +62,23 @@ class Witness:
         explained_s = np.where(self._speed.seen, _across(self._predicted_s), 0)
         return self.round | self.gains & (self.lost_s > 1.3 * explained_s + 15)
 
-    def climbs(self, start: int, end: int, share: float) -> bool:
-        """Whether an upright stroke between two columns has `share` of the height that the gain calls for."""
+    def climbs(self, start: int, end: int, lost_s: float, share: float) -> bool:
+        """Whether an upright stroke between two columns has `share` of the height that `lost_s` calls for."""
         upright_s = (self._clock.upright_mm[max(start, 0) : end].max() - USUAL_STROKE_MM) * self._pen.s_per_mm
-        return bool(upright_s > share * min(self.lost_s[(start + end) // 2], self._pen.full_scale_s / 4))
+        return bool(upright_s > share * min(lost_s, self._pen.full_scale_s / 4))
 
     def sees_wait(self, start: int, end: int) -> bool:
         around = slice(max(start - 1, 0), end + 1)
-        return bool(self.gains[around].any()) and self.climbs(around.start, around.stop, 0.4)
+        return bool(self.gains[around].any()) and self.climbs(
+            around.start, around.stop, self.lost_s[around].max(), 0.4
+        )
 
     def leaps(self, start: int, end: int) -> bool:
         """Whether the clock is well ahead after two columns, though no stroke shows how it got there."""
         jumps = self._clock.jumps[max(start - REACH, 0) : end + REACH]
-        return bool(jumps.any() and self.lost_s[start:end].max() > 2 * LEAST_LOSS_S)
+        return bool(
+            jumps.any() and 2 * LEAST_LOSS_S < self.lost_s[(start + end) // 2] < self._period_s - LEAST_LOSS_S
+        )
 
     def denies(self, first: int, last: int) -> bool:
         """Whether a clock that is seen to run, clear of other ink, shows no wait between two columns."""
@@ -93,14 +97,18 @@ class Witness:
         least_s = (3600 * REACH * CELL_MM / self._profile.mm_per_km / kmh).sum()
         return bool(abs(wrapped(seconds[after] - seconds[before], self._period_s)) < 1.3 * least_s + HALT_S)
 
-    def hatched(self) -> Mask:
-        """Where the pen has drawn period upon period on creeping paper, too close for a path to follow."""
+    def hatching(self) -> tuple[Mask, Mask]:
+        """Where the pen has drawn period upon period on creeping paper, too close for a path to follow; and
+        where it would have, but drew one thin line."""
         period_mm = self._profile.creep_mm_per_hour * self._period_s / 3600
         if period_mm > HATCH_MM:
-            return np.zeros(len(self.lost_s), bool)
-        inked = (self._band.blank < INKED).sum(axis=1, dtype=np.uint16) * 2 / self._band.span_rows
-        tall = np.repeat(inked > HATCH_SHARE, 2)
-        return without_short_runs(without_short_gaps(tall, columns(period_mm)), columns(2 * period_mm))
+            return np.zeros(len(self.lost_s), bool), np.zeros(len(self.lost_s), bool)
+        rows = np.repeat((self._band.blank < INKED).sum(axis=1, dtype=np.uint16) * 2, 2)
+        tall = without_short_gaps(rows > HATCH_SHARE * self._band.span_rows, columns(period_mm))
+        thin = (rows > 0) & (rows <= columns(3 * USUAL_STROKE_MM))
+        return without_short_runs(tall, columns(2 * period_mm)), without_short_runs(
+            thin, columns(HATCH_MM / 2)
+        )
 
 
 def creeping(clock: ClockTrace, profile: StripProfile, share: float) -> Mask:
