@@ -94,6 +94,11 @@ def test_nothing_is_confident_under_another_pages_transcript(drawn, recogniser):
     assert not any(line.confident for line in align(drawn[0], other, recogniser, rounds=3).lines)
 
 
+def test_one_word_that_another_transcript_happens_to_share_is_not_confident(recogniser):
+    page = Page(draw_page({"signal": (60, 200)})[0], recogniser)
+    assert [line.confident for line in align(page, " ".join(TEXTS), recogniser).lines] == [False]
+
+
 @pytest.mark.parametrize("shape", [(400, 600), (1, 1), (3, 2000), (2000, 3)])
 @pytest.mark.parametrize("shade", [0, 255])
 def test_a_blank_page_has_no_line(recogniser, shape, shade):

@@ -23,8 +23,9 @@ TRUE_BREAKS, BREAK_COST = 0.6, 10.0
 OUT_OF_ORDER = 8.0
 # Up to this many letters, left over between two lines, were missed by the recogniser at the end of one.
 STRAY_LETTERS = 4
-# The best of a wrong transcript's stretches gains up to about this by chance.
-CHANCE_GAIN = 12.0
+# Any ink gains about this by chance from the words next in turn, and this from some stretch of a transcript:
+# four letters' worth, and ten.
+CHANCE_IN_TURN, CHANCE_ANYWHERE = 12.0, 28.0
 # Where writing and typing seem to disagree, the recogniser is at fault about this often.
 MISREAD = 0.4
 # A word may lose one letter to the recogniser, however plainly. One that loses more is probably misspelt.
@@ -38,11 +39,14 @@ Offered = dict[tuple[int, int, int], Span]
 class Match:
     span: Span
     reading: Reading
+    in_turn: bool
+    """Its text runs on from a line that chance cannot explain, or into one."""
 
     @property
     def placed(self) -> float:
         """From 0 to 1: this is the line that these words were typed from, mistakes apart."""
-        return float(expit((self.reading.word_gains.sum() - CHANCE_GAIN) / 3))
+        chance = CHANCE_IN_TURN if self.in_turn else CHANCE_ANYWHERE
+        return float(expit((self.reading.word_gains.sum() - chance) / 3))
 
     @property
     def confidence(self) -> float:
@@ -70,7 +74,16 @@ def map_page(
     else:
         offered = {(span.line, span.start, span.stop): span for span in spans}
         chosen = _with_strays(_unparted(chosen, offered, clashes), offered, transcript)
-    return [Match(span, spotter.read(costs[span.line], span.start, span.stop)) for span in chosen]
+    anchors = [span for span in chosen if span.gain > CHANCE_ANYWHERE]
+    starts, stops = {span.start for span in anchors}, {span.stop for span in anchors}
+    return [
+        Match(
+            span,
+            spotter.read(costs[span.line], span.start, span.stop),
+            span.start in stops or span.stop in starts,
+        )
+        for span in chosen
+    ]
 
 
 def _bands(costs: Sequence[Floats], words: int) -> list[range]:
