@@ -8,9 +8,10 @@ from itertools import islice
 
 from arrs_card_ocr.markings.decode import Ballot, decode
 from arrs_card_ocr.markings.find import SEARCHES, find_lines
-from arrs_card_ocr.markings.formats import Format
+from arrs_card_ocr.markings.formats import PLATE, Format
 from arrs_card_ocr.markings.group import lines_above, whole
 from arrs_card_ocr.markings.model import Model
+from arrs_card_ocr.markings.plates import is_whole_plate
 from arrs_card_ocr.markings.recognise import recognise
 from arrs_card_ocr.markings.straighten import Box, Line, Photo, View, overlap
 from arrs_card_ocr.markings.verdict import Verdict, judge
@@ -39,6 +40,8 @@ MARGIN, UPPER_MARGIN = 2.2, 1.1
 CROP_ASPECTS = (2.2, 16)
 # The shares of its height that the characters may fill: a tight crop, and a loose one.
 CROP_FILLS = (0.75, 0.55)
+# Text that is light on dark, or has no rim, is more often a car's badge or a sign than its plate.
+UNLIKE_A_PLATE = 0.35
 # Two readings are of one code when this much of either lies in the other.
 SAME_PLACE = 0.55
 
@@ -48,20 +51,26 @@ class Place:
     """Somewhere in the photo that holds one code, and every view's vote on it."""
 
     form: Format
+    photo: Photo
     ballots: list[Ballot] = field(default_factory=list)
     verdict: Verdict = field(init=False)
     lines: tuple[Line, ...] = field(init=False)
     box: Box = field(init=False)
+    sure: bool = field(init=False)
+    strength: float = field(init=False)
 
     def add(self, ballot: Ballot) -> None:
         self.ballots.append(ballot)
         self.verdict = judge(self.ballots, self.form)
         self.lines = max(self.ballots, key=lambda one: one.chances.get(self.verdict.text, 0)).lines
         self.box = _around(self.lines)
+        plausible = self.form is not PLATE or is_whole_plate(self.lines, self.photo)
+        self.sure = self.verdict.sure and plausible
+        self.strength = self.verdict.strength * (1 if plausible else UNLIKE_A_PLATE)
 
     @property
     def settled(self) -> bool:
-        return self.verdict.sure or (self.verdict.strength > STRONG and len(self.ballots) >= ENOUGH_VIEWS)
+        return self.sure or (self.strength > STRONG and len(self.ballots) >= ENOUGH_VIEWS)
 
 
 def read_codes(photo: Photo, model: Model, form: Format) -> list[Place]:
@@ -73,9 +82,7 @@ def read_codes(photo: Photo, model: Model, form: Format) -> list[Place]:
         )
     for search in SEARCHES:
         reading.look_at(find_lines(photo, model, search, form.gap, form.columns))
-        if any(
-            place.verdict.sure or (place.settled and search is not SEARCHES[0]) for place in reading.places
-        ):
+        if any(place.sure or (place.settled and search is not SEARCHES[0]) for place in reading.places):
             break
     return reading.places
 
@@ -88,7 +95,7 @@ class _Reading:
     def look_at(self, lines: Sequence[Line]) -> None:
         glances, barren = GLANCES, list[Line]()
         for line in lines:
-            strong = any(place.verdict.strength > STRONG for place in self.places)
+            strong = any(place.strength > STRONG for place in self.places)
             if not glances or len(self.places) >= MAX_CODES or (strong and line.promise < CLEAR_PROMISE):
                 break
             if self._is_settled(line) or any(_repeats(line, other) for other in barren):
@@ -96,7 +103,7 @@ class _Reading:
             known = len(self.places)
             if not self._glance(line, lines):
                 barren.append(line)
-            glances -= len(self.places) == known or not self.places[-1].verdict.sure
+            glances -= len(self.places) == known or not self.places[-1].sure
 
     def _is_settled(self, line: Line) -> bool:
         return any(place.settled and overlap(line.box, place.box) > SAME_PLACE for place in self.places)
@@ -105,15 +112,15 @@ class _Reading:
         """Whether it looked like a code, alone or under other rows."""
         boxes = recognise(self._photo, self._model, line.extended(self._form.reach), VIEWS[0])
         ballots = [decode([boxes], self._form)]
-        if not (ballots[0] and ballots[0].weight > 0.7) and re.search(self._form.last_row, boxes.text):
+        if re.search(self._form.last_row, boxes.text):
             ballots += [self._view(stack, VIEWS[0]) for stack in _stacks([line], lines, self._form.rows)]
-        best = max(filter(None, ballots), key=lambda ballot: ballot.weight, default=None)
+        best = max(filter(None, ballots), key=_preference, default=None)
         if best is None or best.weight < WORTH_VIEWS[self._form.checked]:
             return False
         place = self._place(best)
         place.add(best)
         for count, view in enumerate(VIEWS[1:], 1):
-            if count >= FIRST_VIEWS and place.verdict.sure:
+            if count >= FIRST_VIEWS and place.sure:
                 break
             if ballot := self._view(best.lines, view):
                 place.add(ballot)
@@ -128,8 +135,14 @@ class _Reading:
         for place in self.places:
             if max(overlap(box, place.box), overlap(place.box, box)) > SAME_PLACE:
                 return place
-        self.places.append(Place(self._form))
+        self.places.append(Place(self._form, self._photo))
         return self.places[-1]
+
+
+def _preference(ballot: Ballot) -> tuple[int, float]:
+    """A last row can look like a whole code, so of the strong readings the longest is taken."""
+    text = max(ballot.chances, key=ballot.chances.__getitem__)
+    return len(text) * (ballot.weight > STRONG), ballot.weight / len(ballot.lines) ** 2
 
 
 def _stacks(stack: list[Line], lines: Sequence[Line], rows: int) -> Iterator[list[Line]]:

@@ -23,7 +23,7 @@ def kind_of(code: str) -> str:
 
 
 def read_declared(path: Path) -> list[str]:
-    """Containers' codes and wagons' numbers, each once, from the head of the train."""
+    """Containers' codes, then wagons' numbers: each once, and in order from the head of the train."""
     if path.is_file() and path.stat().st_size > MAX_MEGABYTES * 1e6:
         raise InputError(f"{path} is over {MAX_MEGABYTES} MB", "Give the train's list first, then the photos")
     rows = [(line, cells) for line, cells in read_rows(path) if not cells[0].startswith("# ")]
@@ -44,7 +44,7 @@ def read_declared(path: Path) -> list[str]:
     header = rows[first - 1][1] if first else []
     if positions := [column for column, title in enumerate(header) if _POSITION.fullmatch(title)]:
         listed.sort(key=lambda row: _position(path, row[0], row[1], positions[0]))
-    return list(dict.fromkeys(code for *_, codes in listed for code in codes))
+    return sorted(dict.fromkeys(code for *_, codes in listed for code in codes), key=kind_of)
 
 
 def _code(cells: list[str], column: int) -> str:
@@ -77,7 +77,7 @@ def _code_columns(rows: Rows) -> list[int]:
 
 def _is_mistyped(code: str) -> bool:
     """Near enough to a code not to be a title."""
-    return bool(re.fullmatch(r"[A-Z]{0,4}[0-9][0-9A-Z]{4,12}|.*\dE\+\d+", code, re.IGNORECASE))
+    return bool(re.fullmatch(r"\w{0,4}\d\w?\d\w?\d{3,10}|[A-Z]{3}U\d+|.*\dE\+\d+", code, re.IGNORECASE))
 
 
 def _codes(path: Path, line: int, cells: list[str], columns: list[int]) -> list[str]:
@@ -85,7 +85,7 @@ def _codes(path: Path, line: int, cells: list[str], columns: list[int]) -> list[
     for column in columns:
         if kind_of(code := _code(cells, column)):
             codes.append(code)
-        elif sum(map(str.isdigit, code)) >= FEWEST_DIGITS:
+        elif sum(map(str.isdigit, code)) >= FEWEST_DIGITS or _is_mistyped(code):
             raise InputError(
                 f"{path}, line {line}: {cells[column][:40]!r} is no container's code or wagon's number",
                 "Write 4 letters and 7 digits, or 8 or 12 digits, in a column formatted as text",

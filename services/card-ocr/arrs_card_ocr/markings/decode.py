@@ -33,7 +33,8 @@ WIDE_GAP = 1.4
 # A code is seldom this close to other text, unless it is itself longer than it seems.
 CLOSE_CUT = 0.02
 # Eight digits whose last stands apart are most likely the end of a UIC number: 4556 123-4.
-DASHED_EIGHT = 0.002
+# These are the odds of a true 8-digit number, by its last gap over its usual one.
+DASHED_EIGHT = {1.22: 0.1, WIDE_GAP: 0.002}
 # A fence or a grille reads as upright strokes.
 RAILINGS = 1e-4
 # Only the longest runs of a line full of text are tried.
@@ -80,7 +81,7 @@ def decode(rows: Sequence[Boxes], form: Format) -> Ballot | None:
             ratio = odds * prior * looks * likely[taken].prod() / EMPTY ** (chances[start:end, -1].sum())
             ratios[code] += ratio
             if ratio > best:
-                best, used, fit = ratio, np.array(filled), min(odds, chances[taken].min())
+                best, used, fit = ratio, np.array(filled), min(odds, looks, chances[taken].min())
     if not best:
         return None
     total = sum(ratios.values()) + form.other_text
@@ -147,8 +148,9 @@ def _as_code(text: str, places: Floats, form: Format) -> tuple[str, float]:
     """The code in a text that the grammar accepts, and what its look does to its odds."""
     if form is WAGON:
         gaps = np.diff(places).tolist()
-        dashed = len(text) == 8 and gaps[-1] > WIDE_GAP * median(gaps)
-        return "".join(filter(str.isdigit, text)), DASHED_EIGHT if dashed else 1
+        last = gaps[-1] / median(gaps) if len(text) == 8 else 1
+        odds = [odds for gap, odds in DASHED_EIGHT.items() if last > gap]
+        return "".join(filter(str.isdigit, text)), min(odds, default=1)
     if form is PLATE and not text.strip("1IJLT"):
         return text, RAILINGS
     if form is PLATE and (text.isdigit() or not text.strip(LETTERS)):

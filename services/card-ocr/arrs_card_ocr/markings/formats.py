@@ -7,7 +7,9 @@ from arrs_card_ocr.alphabet import DIGITS, LETTERS
 from arrs_card_ocr.grammars import Grammar, compile_patterns
 
 # R is a Cyrillic letter with a Latin look-alike, which is what is written for it.
+# F is a letter of the countries that leave out I and O, for looking like digits.
 SYMBOLS = {"9": DIGITS, "A": LETTERS, "X": DIGITS + LETTERS, "R": "ABCEHKMOPTXY", "U": "U", "J": "JZ"}
+SYMBOLS |= {"F": LETTERS.replace("I", "").replace("O", ""), "O": "O"}
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,7 +70,7 @@ _GERMAN = ["A" * letters + "9" * digits for letters in range(2, 6) for digits in
 PLATE = Format(
     {
         "AA999AA": 0.3,  # France since 2009, Italy, Slovakia, Croatia, Serbia.
-        "999AA99 9999AA99 999AAA99 99AA99 99AAA99 999AA999": 0.04,  # France before, and overseas.
+        "999FF99 9999FF99 999FFF99 99FF99 99FFF99 999FF999": 0.04,  # France before, and overseas.
         "R999RR99 R999RR999": 0.12,  # Russia.
         "RR99999 RR999999 RR9999999": 0.005,  # Its taxis and trailers.
         " ".join(pattern for pattern in _GERMAN if 4 <= len(pattern) <= 8): 0.13,  # Germany.
@@ -79,7 +81,8 @@ PLATE = Format(
         "9AAA999 AAA999 AAA999 999AAA": 0.05,  # Belgium, Sweden, Finland, Hungary, the Baltic states.
         "AA99AA 99AAAA AAAA99 99AAA9 9AAA99 AA999A A999AA 99AA99 9999AA": 0.04,  # The Netherlands, Portugal.
         "9A99999 9AA9999 AAA9999": 0.04,  # Czechia, Greece.
-        "AA99999": 0.05,  # Poland, Norway, Denmark, Switzerland.
+        "FA99999": 0.05,  # Poland, Norway, Denmark, Switzerland.
+        "OA99999": 0.002,  # Opole.
         "AA9999A AAA99999 AAA9999A AAA99AA AAAA999 AAA999AA AA999999": 0.025,  # Poland, Switzerland.
         "A99999A A9999A AA999A AA99AA AA9AAA A999999": 0.01,  # Austria.
         "99A9999 99A99999 99AA9999 999A9999 999A99999 99AAA999 9999AA9": 0.01,  # Ireland, Turkey, Belarus.

@@ -12,7 +12,7 @@ import numpy as np
 
 from arrs.v1.markings_pb2 import Marking
 from arrs_card_ocr.markings.codes import Place, read_codes
-from arrs_card_ocr.markings.formats import FORMATS, PLATE
+from arrs_card_ocr.markings.formats import FORMATS
 from arrs_card_ocr.markings.model import load_model
 from arrs_card_ocr.markings.niblack import Grey
 from arrs_card_ocr.markings.photos import open_photo
@@ -23,10 +23,6 @@ from arrs_card_ocr.markings.words import read_words
 WEAKEST = {"container": 1e-5, "wagon": 1e-5, "plate": 0.02}
 # Beside a far stronger reading, a weak one is noise.
 WEAKEST_BESIDE = 0.1
-# Nearly all plates are dark on light. Light on dark is more often the car's badge, or its dealer's name.
-LIGHT_PLATE = 0.2
-# A plate with less room than this beside it, in heights, may go on outside the photo.
-PLATE_ROOM = 0.5
 
 
 def read_photo(path: Path, kind: str) -> list[Marking]:
@@ -43,32 +39,19 @@ def read_markings(grey: Grey, kind: str) -> list[Marking]:
     if kind == "text":
         return [_marking(word.text, word.box, photo) for word in read_words(photo, model)]
     places = sorted(read_codes(photo, model, FORMATS[kind]), key=lambda place: -_rank(place))
-    weakest = max([WEAKEST[kind], *(WEAKEST_BESIDE * _strength(place) for place in places)])
+    weakest = max([WEAKEST[kind], *(WEAKEST_BESIDE * place.strength for place in places)])
     markings: dict[str, Marking] = {}
     for place in places:
-        if _strength(place) >= weakest:
-            verdict = place.verdict
-            marking = _marking(verdict.text, place.box, photo)
-            marking.sure, marking.repaired = verdict.sure and _is_whole(place, photo), verdict.repaired
-            markings.setdefault(verdict.text, marking)
+        if place.strength >= weakest:
+            marking = _marking(place.verdict.text, place.box, photo)
+            marking.sure, marking.repaired = place.sure, place.verdict.repaired
+            markings.setdefault(marking.text, marking)
     return list(markings.values())
-
-
-def _strength(place: Place) -> float:
-    return place.verdict.strength * (LIGHT_PLATE if place.form is PLATE and place.lines[0].bright else 1)
 
 
 def _rank(place: Place) -> float:
     """Of two clear codes, the larger is the nearer, and what the photo is of."""
-    return _strength(place) * math.sqrt(place.lines[0].height)
-
-
-def _is_whole(place: Place, photo: Photo) -> bool:
-    """Part of a plate is often a plate too, and no check digit would tell."""
-    if place.form is not PLATE:
-        return True
-    roomy = [line.extended(PLATE_ROOM) for line in place.lines]
-    return all(not line.bright and line.start > 0 and line.end < photo.length(line) for line in roomy)
+    return place.strength * math.sqrt(place.lines[0].height)
 
 
 def _marking(text: str, box: Box, photo: Photo) -> Marking:

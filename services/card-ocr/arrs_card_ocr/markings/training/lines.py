@@ -27,6 +27,7 @@ SYMBOLS = {
     "X": string.ascii_uppercase + string.digits * 2,
     "U": "UUUUUUUUJZ",
     "R": "ABEKMHOPCTYX",
+    "F": "ABCDEFGHJKLMNPQRSTUVWXYZ",
     "a": string.ascii_lowercase + "eeeaaiioonnrrsstt",
 }
 CONTAINERS = ("AAAU 999999 [9", "AAAU 999999[9", "AAAU999999 [9", "AAAU 999 999 [9", "AAAU 999999 9")

@@ -63,7 +63,7 @@ def _sign(kind: str, font: Font, rng: Random) -> Sign:
         pattern = rng.choices(list(PLATE.patterns), list(PLATE.patterns.values()))[0]
         if pattern.startswith("R999"):
             return signs.russian_plate(fill(pattern, rng), font, rng)
-        for change in ("A9", "9A"):
+        for change in ("A9", "9A", "F9", "9F"):
             pattern = pattern.replace(change, rng.choice(("", " ", " ", "-", "*")).join(change))
         return signs.european_plate(fill(pattern, rng), font, rng)
     if kind == "container":

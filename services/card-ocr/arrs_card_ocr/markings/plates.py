@@ -1,0 +1,32 @@
+"""Whether a reading is of a whole plate. Other text, and part of a plate, can fit a format, and no check
+digit would tell: a container's tare of 3730 KGS is a Spanish number."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from arrs_card_ocr.markings.model import LINE_PX
+from arrs_card_ocr.markings.straighten import HEIGHT_PX, Line, Photo, View
+
+# A plate with less room than this beside it, in heights, may go on outside the photo.
+ROOM = 0.5
+# Characters fill the middle half of this view, so it shows half a height above and below them.
+WIDE = View(zoom=LINE_PX / 2 / HEIGHT_PX)
+# A rim is this dark, as a share of the characters' contrast, along this share of the line.
+# Another row of text is as dark, but has gaps.
+RIM_CONTRAST, RIM_LENGTH = 0.2, 0.9
+
+
+def is_whole_plate(rows: Sequence[Line], photo: Photo) -> bool:
+    roomy = [row.extended(ROOM) for row in rows]
+    if any(row.bright or row.start < 0 or row.end > photo.length(row) for row in roomy):
+        return False
+    return _has_rim(rows[0], photo, slice(LINE_PX // 4)) and _has_rim(
+        rows[-1], photo, slice(-LINE_PX // 4, None)
+    )
+
+
+def _has_rim(row: Line, photo: Photo, side: slice) -> bool:
+    darkness = photo.strip(row, WIDE)[0]
+    ground, ink = np.quantile(darkness[LINE_PX // 4 : -LINE_PX // 4], (0.2, 0.95))
+    return bool(np.mean(darkness[side].max(axis=0) > ground + RIM_CONTRAST * (ink - ground)) >= RIM_LENGTH)
