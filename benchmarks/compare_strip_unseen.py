@@ -2,7 +2,7 @@
 
 python -m benchmarks.compare_strip_unseen OUT [STRIPS [FIRST_SEED]]
 
-It writes OUT/truth and OUT/read. The reader was developed on seeds 2000 to 2419 and 5000 to 5071.
+It writes OUT/truth and OUT/read. The reader was developed on seeds below 7000.
 """
 
 import json
@@ -25,7 +25,7 @@ from benchmarks.compare_plotdigitizer import save
 KM = 170
 
 
-def main(out, count="72", first="6000"):
+def main(out, count="72", first="7000"):
     cv2.setNumThreads(1)
     seeds = range(int(first), int(first) + int(count))
     profiles = [*map(random_profile, seeds), *load_profiles().values()]

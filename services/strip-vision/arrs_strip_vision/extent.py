@@ -8,7 +8,7 @@ import numpy as np
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.lanes import LaneInk
 from arrs_strip_vision.shapes import half_width
-from arrs_strip_vision.signals import Mask, runs, without_short_gaps, without_short_runs
+from arrs_strip_vision.signals import Mask, runs, widen, without_short_gaps, without_short_runs
 
 # No handwriting passes for a pen's line for this long.
 LINE_MM = 12
@@ -67,6 +67,11 @@ def sharpen(column: int, way: int, lanes: Sequence[LaneInk]) -> int:
     if not ends:
         return column
     return column + way * round(float(np.mean(ends) if np.ptp(ends) < 3 else np.median([*ends, 0])))
+
+
+def with_feet(seen: Mask, feet: Mask) -> Mask:
+    """The speed's path may leave out the first or last steep stroke, which ends in a foot at zero."""
+    return seen | without_short_gaps(seen | feet, columns(BREAK_MM)) & widen(feet, columns(BREAK_MM))
 
 
 def line_of(seen: Mask) -> Mask:

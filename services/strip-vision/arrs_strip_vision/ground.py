@@ -11,7 +11,7 @@ from arrs_strip_vision.identify import Fit
 from arrs_strip_vision.rectify import Survey
 from arrs_strip_vision.scale import Scale, lattice
 from arrs_strip_vision.scan import Scan
-from arrs_strip_vision.signals import Bytes, Floats, extrapolate, running_median
+from arrs_strip_vision.signals import Bytes, Floats, extrapolate, highest, running_median
 
 PRICK_MM = 0.7
 ARC_MM = 0.5
@@ -58,8 +58,9 @@ def prick_row(block: Bytes, first: int, survey: Survey, fit: Fit, y_mm: float) -
 
 def arc_signal(dark: Bytes, bow_lines: Floats) -> Floats:
     """How much of a cross arc starts from each line. `dark` has a few rows of the speed band."""
-    rows = cv2.dilate(cv2.transpose(dark), np.ones((1, 3), np.uint8))
-    straight = np.array([np.roll(row, -round(bow)) for row, bow in zip(rows, bow_lines, strict=True)])
+    straight = cv2.transpose(dark)
+    for row, bow in zip(straight, bow_lines, strict=True):
+        row[:] = np.roll(highest(row, 1), -round(bow))
     # Figures and most pen strokes leave one of three rows, far apart, clear.
     weakest = straight[: len(straight) // 3 * 3].reshape(3, -1, straight.shape[1]).min(axis=0)
     return np.asarray(weakest.mean(axis=0, dtype=np.float32))

@@ -7,7 +7,7 @@ import numpy as np
 from arrs.profiles import RuledPen, StripProfile
 from arrs_strip_vision.band import Band, make_band
 from arrs_strip_vision.bands import Roll, columns
-from arrs_strip_vision.extent import BREAK_MM, line_of
+from arrs_strip_vision.extent import line_of, with_feet
 from arrs_strip_vision.ground import arc_signal, direction
 from arrs_strip_vision.identify import EDGE_STEP, Fit, Section
 from arrs_strip_vision.ink import CELL_MM, learn_palette, separate
@@ -23,8 +23,6 @@ from arrs_strip_vision.signals import (
     peaks,
     running_median,
     runs,
-    widen,
-    without_short_gaps,
 )
 from arrs_strip_vision.speed import SpeedTrace, trace_speed
 
@@ -112,11 +110,7 @@ def follow_pens(roll: Roll, profile: StripProfile) -> list[tuple[Band, SpeedTrac
 def offset_errors_mm(roll: Roll, profile: StripProfile) -> list[float | None]:
     """For the time pen and each lane: how far ahead of its `offset_mm` it starts and ends, if that shows."""
     speed, *others = (trace for _, trace in follow_pens(roll, profile))
-    # The path may leave out the last steep stroke down to zero.
-    feet = without_short_gaps(speed.seen | speed.foot, columns(BREAK_MM)) & widen(
-        speed.foot, columns(BREAK_MM)
-    )
-    lines = [speed.seen | feet, *(other.seen for other in others)]
+    lines = [with_feet(speed.seen, speed.foot), *(other.seen for other in others)]
     lines += [lane.seen for lane in lane_inks(roll, profile, strength_of(roll))]
     long = [[run for run in runs(line_of(seen)) if run[1] - run[0] > columns(LINE_MM)] for seen in lines]
     errors: list[float | None] = []

@@ -15,7 +15,7 @@ from arrs_strip_vision.bands import Roll, columns
 from arrs_strip_vision.clock import ClockTrace
 from arrs_strip_vision.doubts import DISTANCE, EVENTS, EVERYTHING, Doubt
 from arrs_strip_vision.events import blots, find_marks
-from arrs_strip_vision.extent import find_extent, sharpen
+from arrs_strip_vision.extent import find_extent, sharpen, with_feet
 from arrs_strip_vision.lanes import LaneInk, follow_lane
 from arrs_strip_vision.message import to_message
 from arrs_strip_vision.motion import Motion, Traces, first_traces, read_motion
@@ -36,7 +36,7 @@ def read_roll(roll: Roll, profile: StripProfile) -> StripReading | None:
     strength = strength_of(roll)
     pens = zip(roll.rasters, profile.ruled_pens, zones(profile), strict=False)
     bands = [make_band(raster, pen, zone, strength) for raster, pen, zone in pens]
-    lanes, traces = lane_inks(roll, profile, strength), first_traces(bands, profile)
+    traces, lanes = first_traces(bands, profile), lane_inks(roll, profile, strength)
     extent = _extent(roll, profile, traces, lanes, strength)
     if extent is None:
         return None
@@ -83,6 +83,7 @@ def _extent(
         for zone in zones(profile)[: len(lines)]
     ]
     seen = [line.seen & (highest(line.darkness, 2) > firm) for line in lines]
+    seen[0] = with_feet(seen[0], traces.speed.foot)
     return find_extent(seen, on_paper, len(profile.ruled_pens))
 
 

@@ -105,13 +105,13 @@ def _with_creep(
 ) -> Mask:
     """A stop has a width, and goes on where the speed pen is dry."""
     down, blind, running = down | containing(speed.foot, down), ~speed.seen, np.zeros(len(down), bool)
+    low = speed.kmh < min(CRAWL_KMH[0], profile.speed.full_scale_kmh / profile.speed.span_mm)
     if clock and witness:
         hatched, running = witness.hatching()
         waiting = without_short_gaps(creeping(clock, profile, 0.6) | hatched, REACH)
-        for start, end in runs(without_short_runs(waiting, 2 * REACH) & blind & possible):
+        for start, end in runs(without_short_runs(waiting, 2 * REACH) & (blind | low & hatched) & possible):
             down[start:end] |= hatched[start:end].any() or not _crawl_kmh(start, end, speed, band, profile)
         blind &= waiting | ~clock.seen | ~without_short_runs(blind, columns(STUCK_MM))
-    low = speed.kmh < min(CRAWL_KMH[0], profile.speed.full_scale_kmh / profile.speed.span_mm)
     silent, dry = (widen(blind, 2) | low) & ~running, ~speed.seen & ~down
     for start, end in runs(~down):
         down[start:end] = start > 0 and end < len(down) and silent[start:end].mean() > 0.8
@@ -191,7 +191,7 @@ def _standstill(start: int, end: int, speed: SpeedTrace, profile: StripProfile) 
     """The stop that a run of ink at zero shows, less any other ink across its ends."""
     own = start + np.flatnonzero(~speed.through[start:end])
     if len(own) > 2:
-        start, end = int(own[0]), int(own[-1]) + 1
+        start, end = min(int(own[0]), start + 2 * REACH), max(int(own[-1]) + 1, end - 2 * REACH)
     inset = min(columns(USUAL_STROKE_MM / 2), (end - start - 1) // 2)
     if profile.creep_mm_per_hour:
         return Standstill(start + inset, end - 1 - inset)
