@@ -16,7 +16,7 @@ import numpy as np
 from arrs.profiles import Lane
 from arrs_strip_vision.bands import columns
 from arrs_strip_vision.lanes import LaneInk
-from arrs_strip_vision.looks import describe
+from arrs_strip_vision.looks import describe, tip_hidden
 from arrs_strip_vision.marks import Match, find_matches
 from arrs_strip_vision.shapes import ROOT_CELLS, shapes_of
 from arrs_strip_vision.signals import Floats, Mask, runs, without_short_runs
@@ -50,16 +50,22 @@ def find_marks(ink: LaneInk, lane: Lane) -> list[Mark]:
     if not choices:
         return []
     matches = [match for choice in choices for match in choice]
-    logits = _judge(describe(ink, choices))
+    description = describe(ink, choices)
+    logits = _judge(description)
     alone = iter(_chances(logits + LEAN_BY_LOOKS).tolist())
     priors = _priors([match.shape.kind for match in matches], logits > 0, int(ink.seen.sum()))
     here = iter(_chances(logits + priors).tolist())
-    marks = []
+    marks, ends = [], iter(zip(tip_hidden(description), priors, strict=True))
     for choice in choices:
         chances, by_looks = [next(here) for _ in choice], [next(alone) for _ in choice]
         best, real = int(np.argmax(chances)), sum(chances) > 0.5
+        hidden, commonness = zip(*(next(ends) for _ in choice), strict=True)
+        if real and len(choice) > 1 and hidden[best]:
+            # A short mark with a blot at its end looks like a long one, so it is taken for the commoner kind.
+            best = int(np.argmax(commonness))
+            marks.append(Mark(choice[best].shape.kind, choice[best].column, real, sure=False))
         # A mark is neither dismissed nor doubted just for being of a rare kind.
-        if max(sum(chances), sum(by_looks)) > UNSURE[0]:
+        elif max(sum(chances), sum(by_looks)) > UNSURE[0]:
             sure = real and any(odds[best] / max(sum(odds), 1) > UNSURE[1] for odds in (chances, by_looks))
             marks.append(Mark(choice[best].shape.kind, choice[best].column, real, sure))
     return marks

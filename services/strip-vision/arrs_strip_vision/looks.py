@@ -9,7 +9,7 @@ from arrs_strip_vision.bands import columns
 from arrs_strip_vision.lanes import LaneInk
 from arrs_strip_vision.marks import Match
 from arrs_strip_vision.shapes import FRINGE, ROOT_CELLS, half_width, line_cells
-from arrs_strip_vision.signals import Bytes, Floats, Ints, compiled
+from arrs_strip_vision.signals import Bytes, Floats, Ints, Mask, compiled
 
 # Ink counts for up to this many times the line's darkness.
 DARKEST = 3
@@ -17,6 +17,8 @@ DARKEST = 3
 CLUTTER_MM = 4, 12
 # What is measured in each region: see `_measure`.
 MEASURES = 11
+# The region just around the tip is under a blot if it has more ink than with 19 in 20 simulated marks.
+TIP_REGION, BLOTTED = 7, 0.3
 
 
 def describe(ink: LaneInk, choices: Sequence[tuple[Match, ...]]) -> Floats:
@@ -41,6 +43,11 @@ def describe(ink: LaneInk, choices: Sequence[tuple[Match, ...]]) -> Floats:
     return np.hstack(
         [looks.reshape(len(at), -1), context, darkness, _clutter(ink, owners, at)], dtype=np.float32
     )
+
+
+def tip_hidden(description: Floats) -> Mask:
+    """For each row of `describe`: whether a blot lies where the mark would end."""
+    return description[:, TIP_REGION * MEASURES] > BLOTTED
 
 
 def _clutter(ink: LaneInk, owners: Bytes, at: Ints) -> Floats:

@@ -113,8 +113,12 @@ def _with_creep(
             down[start:end] |= hatched[start:end].any() or not _crawl_kmh(start, end, speed, band, profile)
         blind &= waiting | ~clock.seen | ~without_short_runs(blind, columns(STUCK_MM))
     silent, dry = (widen(blind, 2) | low) & ~running, ~speed.seen & ~down
+    # A gap in which no pen tells of anything, with a standstill on both sides, is part of it.
     for start, end in runs(~down):
-        down[start:end] = start > 0 and end < len(down) and silent[start:end].mean() > 0.8
+        drawn = np.count_nonzero(~silent[start:end])
+        down[start:end] = (
+            start > 0 and end < len(down) and drawn < min(0.2 * (end - start), columns(STUCK_MM))
+        )
     # A pen that runs dry at zero and comes back on its way up shows when the train left; and the reverse.
     for start, end in runs(dry):
         if start >= REACH and end + REACH < len(down) and end - start < columns(STUCK_MM):
