@@ -32,7 +32,7 @@ def count_pages(path: Path) -> int:
         count = image.get("n-pages") if image.get_typeof("n-pages") else 1
     if count > MAX_PAGES:
         raise InputError(
-            f"{path.name} has {count} pages, over the limit of {MAX_PAGES}", "Give one cassette's cards only"
+            f"{path.name} has {count} pages, over the limit of {MAX_PAGES}", "Save it in several files"
         )
     return count
 
@@ -48,7 +48,7 @@ def read_page(path: Path, page: int) -> NDArray[np.uint8]:
     if image.width * image.height > MAX_PAGE_PIXELS:
         raise InputError(
             f"{path.name} is {image.width} x {image.height} pixels, "
-            f"over the limit of {MAX_PAGE_PIXELS:,} for a card",
+            f"over the limit of {MAX_PAGE_PIXELS:,} for a page",
             "Scan it at 300 dpi",
         )
     return read_image(path, page=page)
