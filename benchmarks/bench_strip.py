@@ -90,7 +90,7 @@ def decode(folder):
 def growth(folder):
     small, large = (scan(folder, "tif", "flaman-180", km, "worn", 200, 1) for km in (300, 3000))
     small_s, small_km, _ = apart(measure, small, short(folder), REPEATS)
-    large_s, large_km, peak_mb = apart(measure, large, short(folder), 1)
+    large_s, large_km, peak_mb = apart(measure, large, short(folder), REPEATS)
     yield f"{large_km:.0f} km in {large_s:.1f} s, in times {small_km:.0f} km", large_s / small_s, 11
     yield f"{large_km:.0f} km, peak MB", peak_mb, 1500
 
