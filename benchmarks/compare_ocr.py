@@ -103,10 +103,8 @@ def report(name, samples, read):
 def corrected(cards, make_line, corrector, calibration):
     texts = []
     for header, *rows in cards:
-        texts.append(corrector.engine(make_line(header), calibration).text)
-        texts += [
-            field.text for row in corrector.rows(list(map(make_line, rows)), calibration) for field in row
-        ]
+        engines, missions = corrector.correct([make_line(header)], list(map(make_line, rows)), calibration)
+        texts += [field.text for row in (engines, *missions) for field in row]
     return texts
 
 

@@ -39,6 +39,12 @@ def line(text, names=ROW_FIELDS, alike=()):
     return Line(cuts, shapes, scores, np.tile([1.0, 0, 0], (len(boxes), 1)))
 
 
+def in_hand(written, hand):
+    """Equal digits look alike within a hand, and a box that could be 7 or 1 looks like its 1."""
+    shapes = np.where(written.scores[:, 1] > -1, 1, written.scores.argmax(axis=1).clip(max=10))
+    return replace(written, embeddings=np.eye(SHAPES)[hand + shapes])
+
+
 @pytest.fixture(scope="module")
 def reference(reference_folder):
     return load_reference(reference_folder)
@@ -49,7 +55,7 @@ def correct(reference):
     corrector = Corrector(load_layout(), load_lexicons(reference), reference)
 
     def correct(*rows, **options):
-        corrected = corrector.rows([line(text, **options) for text in rows], CALIBRATION)
+        corrected = corrector.correct([], [line(text, **options) for text in rows], CALIBRATION)[1]
         return [dict(zip(ROW_FIELDS, fields, strict=True)) for fields in corrected]
 
     return correct
@@ -134,16 +140,10 @@ def test_a_box_like_the_rows_known_one_is_a_one(correct):
 
 @pytest.mark.parametrize(("hands", "arrival"), [((0, 0), "0851"), ((20, 0), "0857")])
 def test_another_row_shows_a_drivers_one_only_if_it_is_in_the_same_hand(reference, hands, arrival):
-    lines = []
-    for text, hand in zip(
-        ["020223,52309,CVR,0610,VBR,0652", "030223,52309,VBR,0802,CVR,085t"], hands, strict=True
-    ):
-        written = line(text)
-        shapes = written.scores.argmax(axis=1).clip(max=10)
-        shapes[25] = 1 if text.endswith("t") else shapes[25]
-        lines.append(replace(written, embeddings=np.eye(SHAPES)[hand + shapes]))
+    texts = ["020223,52309,CVR,0610,VBR,0652", "030223,52309,VBR,0802,CVR,085t"]
+    lines = list(map(in_hand, map(line, texts), hands))
     corrector = Corrector(load_layout(), load_lexicons(reference), reference)
-    assert corrector.rows(lines, CALIBRATION)[1][-1].text == arrival
+    assert corrector.correct([], lines, CALIBRATION)[1][1][-1].text == arrival
 
 
 @pytest.mark.parametrize(
@@ -166,12 +166,20 @@ def test_a_clear_date_out_of_order_is_never_sure(correct):
     assert {"031022", "031122"} <= {alternative.text for alternative in rows[1]["date"].alternatives}
 
 
+@pytest.mark.parametrize(("hand", "text"), [(0, "022031"), (20, "022037")])
+def test_the_rows_show_the_hand_that_wrote_the_engine(reference, hand, text):
+    header = in_hand(line("02203t", ["engine"]), hand)
+    row = in_hand(line("021222,52309,CVR,0610,VBR,0652"), 0)
+    corrector = Corrector(load_layout(), load_lexicons(reference), reference)
+    assert corrector.correct([header], [row], CALIBRATION)[0][0].text == text
+
+
 def test_a_list_of_engines_settles_an_engine(reference):
     def engine(*known):
         corrector = Corrector(
             load_layout(), Lexicons(frozenset(), frozenset({"PAZ"}), frozenset(known)), reference
         )
-        field = corrector.engine(line("02604t", ["engine"]), CALIBRATION)
+        [field], _ = corrector.correct([line("02604t", ["engine"])], [], CALIBRATION)
         return field.text, field.sure
 
     assert (engine(), engine("26041", "26050")) == (("026047", False), ("026041", True))
@@ -183,7 +191,7 @@ def test_any_scrawl_gives_honest_alternatives(reference):
         lines = [line(",,,,,") for _ in range(3)]
         for scrawl in lines:
             scrawl.scores[:] = rng.normal(0, spread, scrawl.scores.shape)
-        for field in (field for row in corrector.rows(lines, CALIBRATION) for field in row):
+        for field in (field for row in corrector.correct([], lines, CALIBRATION)[1] for field in row):
             chances = [alternative.probability for alternative in field.alternatives]
             assert chances == sorted(chances, reverse=True)
             assert sum(chances) <= 1

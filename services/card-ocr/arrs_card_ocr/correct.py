@@ -25,23 +25,23 @@ class Corrector:
         self._grammars = {name: by_kind[kind] for name, kind in kinds.items() if kind != "picture"}
         self._context = Context(reference)
 
-    def engine(self, header: Line, calibration: Calibration) -> Field:
-        first = self._boxes(header, calibration)
-        [boxes] = adapt([header], [first], [[decode_alone(first[0])]], calibration)
-        return _judge(header, boxes, [decode_alone(boxes[0])])[0]
-
-    def rows(self, lines: Sequence[Line], calibration: Calibration) -> list[list[Field]]:
-        """Each line holds a mission's fields, in the order of `arrs.journeys.ROW_FIELDS`."""
-        if not lines:
-            return []
+    def correct(
+        self, headers: Sequence[Line], rows: Sequence[Line], calibration: Calibration
+    ) -> tuple[list[Field], list[list[Field]]]:
+        """Each header's engine, and each mission's fields in the order of `arrs.journeys.ROW_FIELDS`."""
+        lines, count = [*headers, *rows], len(headers)
         first = [self._boxes(line, calibration) for line in lines]
-        decoded = decode_rows(first, self._context)
+        decoded = self._decode(first, count)
         second = list(adapt(lines, first, decoded, calibration))
         if second != first:
-            decoded = decode_rows(second, self._context)
-        rows = list(map(_judge, lines, second, decoded))
-        check_order([row[DATE] for row in rows])
-        return rows
+            decoded = self._decode(second, count)
+        judged = list(map(_judge, lines, second, decoded))
+        check_order([row[DATE] for row in judged[count:]])
+        return [engine for (engine,) in judged[:count]], judged[count:]
+
+    def _decode(self, lines: Sequence[list[Boxes]], headers: int) -> list[list[Chances]]:
+        engines = [[decode_alone(engine)] for (engine,) in lines[:headers]]
+        return engines + decode_rows(lines[headers:], self._context)
 
     def _boxes(self, line: Line, calibration: Calibration) -> list[Boxes]:
         grammars = [self._grammars[field.slot.name] for field in line.fields]

@@ -24,6 +24,8 @@ Chances = dict[str, float]
 
 
 def decode_rows(rows: Sequence[Sequence[Boxes]], context: Context) -> list[list[Chances]]:
+    if not rows:
+        return []
     fields = [_candidates(rows, index, context) for index in range(len(rows))]
     texts = [[field.texts for field in row] for row in fields]
     tables = [_table(tuple(row), boxes[TRAIN], context) for row, boxes in zip(fields, rows, strict=True)]

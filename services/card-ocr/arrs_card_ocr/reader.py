@@ -56,15 +56,18 @@ class CardReader:
         sides = [side for card in sort_sides(pages, self.layout) for side in card]
         written = list(self._recognise(sides))
         _check_distinct(sides, written)
+        headers = [header for header in written if not header.number]
+        missions = [row for row in written if row.number and row.line.use is Use.MISSION]
+        engines, corrected = self._corrector.correct(
+            [header.line for header in headers], [row.line for row in missions], self.model.calibration
+        )
         reading = CardReading(
-            engine=self._engine([header for header in written if not header.number]),
+            engine=_engine(engines, headers),
             sides=[found.side for found in sides],
             struck_rows=[row.number for row in written if row.number and row.line.use is Use.STRUCK],
             model_sha256=self.model.sha256,
             layout_sha256=self.layout.sha256,
         )
-        missions = [row for row in written if row.number and row.line.use is Use.MISSION]
-        corrected = self._corrector.rows([mission.line for mission in missions], self.model.calibration)
         names = {}
         for mission, fields in zip(missions, corrected, strict=True):
             row = reading.rows.add(row=mission.number)
@@ -83,14 +86,13 @@ class CardReader:
             rows_before = side // len(self.layout.sides) * self.layout.rows
             yield _Written(side, row.number and rows_before + row.number, row, line)
 
-    def _engine(self, headers: Sequence[_Written]) -> Field:
-        """The first card's. A later card may leave it out, but must not name another."""
-        engines = [self._corrector.engine(header.line, self.model.calibration) for header in headers]
-        for engine, header in zip(engines, headers, strict=True):
-            engine.area.CopyFrom(area(header.side, header.cut.fields[0].rect))
-        if any(other.text not in ("", engines[0].text) for other in engines):
-            doubt(engines[0], CardReason.ENGINES_DIFFER)
-        return engines[0]
+
+def _engine(engines: Sequence[Field], headers: Sequence[_Written]) -> Field:
+    """The first card's. A later card may leave it out, but must not name another."""
+    engines[0].area.CopyFrom(area(headers[0].side, headers[0].cut.fields[0].rect))
+    if any(other.text not in ("", engines[0].text) for other in engines):
+        doubt(engines[0], CardReason.ENGINES_DIFFER)
+    return engines[0]
 
 
 def open_pages(scans: Sequence[Path]) -> Iterator[Page]:
