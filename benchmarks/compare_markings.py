@@ -45,9 +45,13 @@ def rapidocr_reader():
 
     one_thread = {f"EngineConfig.onnxruntime.{pool}_op_num_threads": 1 for pool in ("intra", "inter")}
     engine = RapidOCR(params={"Global.log_level": "error"} | one_thread)
-    return lambda path: "".join(
-        filter(str.isalnum, "".join(engine(path).txts or ()).upper().translate(LATIN))
-    )
+
+    def read(path, kind):
+        whole = kind != "wagon"  # Those are crops, in which its detector finds nothing.
+        said = "".join(engine(path, use_det=whole, use_cls=whole).txts or ())
+        return "".join(filter(str.isalnum, said.upper().translate(LATIN)))
+
+    return read
 
 
 def score_codes(folder, tallies, rival, every):
@@ -62,7 +66,7 @@ def score_codes(folder, tallies, rival, every):
         counts = Counter(photos=1, right=right, exact=text == row["text"], sure=sure, seconds=seconds)
         counts.update(wrong=sure and not right, others=sum(marking.sure for marking in markings[1:]))
         if rival and index % every == 0:
-            said, its_seconds = timed(rival, path)
+            said, its_seconds = timed(rival, path, kind)
             # Leniently: the code may be anywhere in all that it read.
             counts.update(both=1, ours=seconds, its=its_seconds, its_right=truth in same(kind, said))
         half = "unseen half" if zlib.crc32(row["text"].encode()) % 2 else "studied half"

@@ -11,8 +11,8 @@ from arrs_card_ocr.markings.niblack import Components, Grey
 
 # A shorter character cannot be read at this scale, and a taller one is left to the next.
 MIN_HEIGHT_PX, MAX_HEIGHT_PX = 8, 72
-# The most components that get dear descriptors, so that gravel or noise takes no longer than a street.
-MAX_SURVIVORS = 600
+# The most components that pass each stage, so that gravel or noise takes no longer than a street.
+MAX_SURVIVORS = (600, 250, 250)
 # A greater contrast, or more even paint, says nothing more.
 STARK_LEVELS, EVEN = 70, 0.15
 _CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
@@ -26,12 +26,12 @@ def sift(found: Components, stages: Sequence[Stage]) -> tuple[Indices, Floats]:
     kept = np.flatnonzero((heights >= MIN_HEIGHT_PX) & (heights <= MAX_HEIGHT_PX))
     known = np.empty((len(kept), 0))
     chances: Floats = np.empty(0)
-    for describe, stage in zip(DESCRIPTORS, stages, strict=True):
+    for describe, stage, most in zip(DESCRIPTORS, stages, MAX_SURVIVORS, strict=True):
         if not len(kept):
             break
         known = np.hstack([known, describe(found, kept)])
         chances = stage.chances(known)
-        passed = np.argsort(-chances)[: min(MAX_SURVIVORS, int((chances >= stage.threshold).sum()))]
+        passed = np.argsort(-chances)[: min(most, int((chances >= stage.threshold).sum()))]
         kept, known, chances = kept[passed], known[passed], chances[passed]
     return kept, chances
 

@@ -3,7 +3,7 @@ only while nothing is sure."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice
 
 from arrs_card_ocr.markings.decode import Ballot, decode
@@ -11,6 +11,7 @@ from arrs_card_ocr.markings.find import SEARCHES, find_lines
 from arrs_card_ocr.markings.formats import PLATE, Format
 from arrs_card_ocr.markings.group import lines_above, whole
 from arrs_card_ocr.markings.model import Model
+from arrs_card_ocr.markings.niblack import DARK
 from arrs_card_ocr.markings.plates import is_whole_plate
 from arrs_card_ocr.markings.recognise import recognise
 from arrs_card_ocr.markings.straighten import Box, Line, Photo, View, overlap
@@ -80,10 +81,13 @@ def read_codes(photo: Photo, model: Model, form: Format) -> list[Place]:
         reading.look_at(
             [whole(rows, columns, fill, bright) for fill in CROP_FILLS for bright in (True, False)]
         )
-    for search in SEARCHES:
-        reading.look_at(find_lines(photo, model, search, form.gap, form.columns))
-        if any(place.sure or (place.settled and search is not SEARCHES[0]) for place in reading.places):
+    for done, search in enumerate(SEARCHES):
+        if any(place.sure or (place.settled and done > 1) for place in reading.places):
             break
+        # Few plates are light on dark, so only the last search looks for those.
+        if form is PLATE and search is not SEARCHES[-1]:
+            search = replace(search, polarities=DARK)
+        reading.look_at(find_lines(photo, model, search, form.gap, form.columns))
     return reading.places
 
 

@@ -37,6 +37,8 @@ CLOSE_CUT = 0.02
 DASHED_EIGHT = {1.22: 0.1, WIDE_GAP: 0.002}
 # A fence or a grille reads as upright strokes.
 RAILINGS = 1e-4
+# A run may hold this many characters more than a code, which are then strays.
+SPARE_PER_ROW = 2
 # Only the longest runs of a line full of text are tried.
 MAX_SPANS = 8
 
@@ -129,7 +131,7 @@ def _spans(rows: Sequence[Boxes], form: Format) -> list[tuple[int, int, float]]:
     spans = [
         (start, end, before * after)
         for (start, before), (end, after) in product(starts, ends)
-        if end - start >= shortest and inked[end] - inked[start] < longest + 2.5
+        if end - start >= shortest and inked[end] - inked[start] <= longest + SPARE_PER_ROW * len(rows)
     ]
     return sorted(spans, key=lambda span: -span[2] * (span[1] - span[0]))[:MAX_SPANS]
 

@@ -9,7 +9,7 @@ import numpy as np
 from arrs_card_ocr.markings.cascade import sift
 from arrs_card_ocr.markings.group import group
 from arrs_card_ocr.markings.model import Model
-from arrs_card_ocr.markings.niblack import Components, components
+from arrs_card_ocr.markings.niblack import BOTH, Components, components
 from arrs_card_ocr.markings.straighten import Line, Photo
 
 # Enlarging parts characters that touch, up to a point.
@@ -23,6 +23,7 @@ class Search:
     """The photo's longer side, at each scale."""
     deviations: float
     """Niblack's k. A high one parts blurred characters, and a low one holds faded ones together."""
+    polarities: tuple[bool, ...] = BOTH
 
 
 # Each is made only if those before it left the photo unsure.
@@ -44,5 +45,5 @@ def scaled_components(photo: Photo, search: Search) -> Iterator[tuple[float, Com
             times = max(0, int(np.log2(1.4 / scale)))
             rest = scale * 2**times
             grey = cv2.resize(photo.halved(times), None, fx=rest, fy=rest, interpolation=cv2.INTER_LINEAR)
-            for found in components(np.asarray(grey), search.deviations):
+            for found in components(np.asarray(grey), search.deviations, search.polarities):
                 yield scale, found

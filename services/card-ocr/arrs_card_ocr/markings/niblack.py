@@ -12,6 +12,7 @@ RADIUS_PX = 14
 GRID_PX = 4
 # Ink stands at least this many grey levels from the mean. Otherwise a bare wall is all specks.
 FLOOR_LEVELS = 2
+BOTH, DARK = (True, False), (False,)
 
 Grey = NDArray[np.uint8]
 
@@ -28,11 +29,11 @@ class Components:
     areas: NDArray[np.int32]
 
 
-def components(grey: Grey, deviations: float) -> list[Components]:
+def components(grey: Grey, deviations: float, polarities: tuple[bool, ...] = BOTH) -> list[Components]:
     """What is brighter than its surroundings by so many `deviations`, and what is darker."""
     mean, deviation = _local_statistics(grey)
     found = []
-    for bright in (True, False):
+    for bright in polarities:
         coarse = mean + (deviations * deviation + FLOOR_LEVELS) * (1 if bright else -1)
         threshold = cv2.resize(coarse.round().clip(0, 255).astype(np.uint8), None, fx=GRID_PX, fy=GRID_PX)
         ink = cv2.compare(grey, threshold[: len(grey), : grey.shape[1]], cv2.CMP_GT if bright else cv2.CMP_LT)

@@ -22,7 +22,7 @@ from arrs_card_ocr.markings.words import read_words
 # Weaker readings are mostly other text, forced into the grammar. A wrong check digit alone costs 0.001.
 WEAKEST = {"container": 1e-5, "wagon": 1e-5, "plate": 0.02}
 # Beside a far stronger reading, a weak one is noise.
-WEAKEST_BESIDE = 0.1
+WEAKEST_BESIDE = {"container": 0.1, "wagon": 0.1, "plate": 0.4}
 
 
 def read_photo(path: Path, kind: str) -> list[Marking]:
@@ -39,7 +39,7 @@ def read_markings(grey: Grey, kind: str) -> list[Marking]:
     if kind == "text":
         return [_marking(word.text, word.box, photo) for word in read_words(photo, model)]
     places = sorted(read_codes(photo, model, FORMATS[kind]), key=lambda place: -_rank(place))
-    weakest = max([WEAKEST[kind], *(WEAKEST_BESIDE * place.strength for place in places)])
+    weakest = max([WEAKEST[kind], *(WEAKEST_BESIDE[kind] * place.strength for place in places)])
     markings: dict[str, Marking] = {}
     for place in places:
         if place.strength >= weakest:
