@@ -15,6 +15,9 @@ RUN --mount=type=cache,target=/root/.cache/uv \
     && uv pip install --quiet --constraint requirements.lock --requirement "${SERVICE:?give --build-arg SERVICE=NAME}.txt"
 COPY . .
 RUN --mount=type=cache,target=/root/.cache/uv uv pip install --quiet --no-deps .
+# Training and alignment are run from the admin image, and stay out of those that serve.
+RUN test "$SERVICE" = admin || rm -r /opt/arrs/lib/*/site-packages/arrs_card_ocr/training \
+    /opt/arrs/lib/*/site-packages/arrs_card_ocr/markings/training
 
 FROM $BASE
 RUN echo 'arrs:x:10001:10001::/tmp:/usr/sbin/nologin' >>/etc/passwd

@@ -164,6 +164,7 @@ def test_each_pod_holds_only_what_it_needs(node):
         ("pynini", {"card-ocr", "markings"}),
         ("numba", {"strip-vision"}),
         ("torch", set()),
+        ("arrs_card_ocr/training", set()),
     ):
         found = holders(f"opt/arrs/lib/*/site-packages/{package}", lambda pod: pod.root)
         assert found - {"admin"} == users
