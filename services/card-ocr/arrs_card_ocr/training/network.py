@@ -1,4 +1,4 @@
-"""The convolutional network and its training. This is the only module that needs PyTorch."""
+"""The convolutional network and its training, with PyTorch."""
 
 from collections.abc import Callable, Iterator
 from itertools import islice
@@ -13,6 +13,7 @@ from torch.nn.utils.fusion import fuse_conv_bn_eval, fuse_linear_bn_eval
 from arrs_card_ocr.alphabet import ALPHABET, DIGITS, Condition
 from arrs_card_ocr.ink import WINDOW_SHAPE
 from arrs_card_ocr.model import Network
+from arrs_card_ocr.training.descent import BFLOAT16, Descent, Schedule, start
 from arrs_card_ocr.training.examples import SHARES, Drill
 
 # Channels, kernel and stride of each convolution: 7 million multiplications a box.
@@ -22,37 +23,24 @@ EMBEDDING = 128
 BATCH = 208
 # A line's boxes share a pen, so batches are dealt from many lines.
 LINES_SHUFFLED = 400
-MUON_RATE, ADAM_RATE, WEIGHT_DECAY, MOMENTUM = 0.02, 0.004, 0.03, 0.9
+SCHEDULE = Schedule(muon_rate=0.02, adam_rate=0.004)
 # Some of the public labels are wrong.
 LABEL_SMOOTHING = 0.002
 # A spoilt box's character is often a guess, and should not shape the network much.
 SPOILT_WEIGHT = 0.25
-# Short floats train a third faster where the processor has them, and many times slower elsewhere.
-BFLOAT16 = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
 
 
 def fit_network(drill: Drill, boxes: int, seed: int, on_boxes: Callable[[int], None]) -> Network:
     """Trains on `boxes` boxes, each seen once. `on_boxes` is told of each batch's size."""
-    torch.manual_seed(seed)
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+    start(seed)
     net = _new_network().to(memory_format=torch.channels_last)
-    inner = [weight for weight in net.parameters() if weight.ndim > 1][1:-1]
-    others = [weight for weight in net.parameters() if not any(weight is other for other in inner)]
-    adam = torch.optim.Adam(others, betas=(0.9, 0.99))
-    momenta = [torch.zeros_like(weight) for weight in inner]
     steps = max(1, boxes // BATCH)
-    for step, (glyphs, batch) in enumerate(islice(_batches(drill, np.random.default_rng(seed)), steps)):
+    descent = Descent(net, steps, SCHEDULE)
+    for glyphs, batch in islice(_batches(drill, np.random.default_rng(seed)), steps):
         loss, right = _loss(net, *batch)
         clean = batch[2].numpy() == Condition.CLEAN
         drill.mark(glyphs[clean], right.numpy()[clean])
-        net.zero_grad()
-        loss.backward()
-        pace = min((step + 1) / 30, 1 - step / steps)
-        adam.param_groups[0]["lr"] = ADAM_RATE * pace
-        adam.step()
-        for weight, momentum in zip(inner, momenta, strict=True):
-            muon_step(weight, momentum, MUON_RATE * pace)
+        descent.step(loss)
         on_boxes(BATCH)
     return _export(net.eval())
 
@@ -91,17 +79,6 @@ def _loss(net: Any, boxes: Any, labels: Any, conditions: Any) -> tuple[Any, Any]
     other_sort = (torch.arange(len(ALPHABET)) < len(DIGITS)) != (labels[:, None] < len(DIGITS))
     chances = characters.detach().masked_fill(other_sort, -torch.inf).softmax(dim=1)
     return loss, chances[torch.arange(len(labels)), labels]
-
-
-def muon_step(weight: Any, momentum: Any, rate: float) -> None:
-    """Muon: a step along the momentum made orthogonal. PyTorch's own takes no convolutions."""
-    momentum.lerp_(weight.grad, 1 - MOMENTUM)
-    step = weight.grad.lerp(momentum, MOMENTUM).reshape(len(weight), -1)
-    step = step / (step.norm() + 1e-7)
-    for _ in range(4):
-        gram = step @ step.T
-        step = 3.4445 * step + (2.0315 * gram @ gram - 4.775 * gram) @ step
-    weight.data.mul_(1 - rate * WEIGHT_DECAY).sub_(step.reshape(weight.shape), alpha=rate)
 
 
 def _export(net: Any) -> Network:

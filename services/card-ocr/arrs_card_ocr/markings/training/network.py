@@ -14,7 +14,7 @@ from arrs_card_ocr.markings.contrast import raise_contrast
 from arrs_card_ocr.markings.model import CHARACTERS, FRAME_PX, LINE_PX
 from arrs_card_ocr.markings.training.fonts import Font
 from arrs_card_ocr.markings.training.lines import Lesson, lesson
-from arrs_card_ocr.training.network import BFLOAT16, muon_step
+from arrs_card_ocr.training.descent import BFLOAT16, Descent, Schedule, start
 
 # Channels, kernel, stride and padding. They bring a line down to one row, a quarter as long.
 SHAPES = (
@@ -28,32 +28,20 @@ SHAPES = (
 # Then residual layers look along the row, about two characters each way.
 DILATIONS = (1, 2, 3)
 BATCH = 40
-MUON_RATE, ADAM_RATE = 0.012, 0.003
+SCHEDULE = Schedule(muon_rate=0.012, adam_rate=0.003, short_muon=True)
 # Each character is also asked for at its own middle. That starts CTC off, and makes its positions true.
 CENTRE_WEIGHT = 0.2
 
 
 def fit_recogniser(fonts: list[Font], lines: int, seed: int, on_loss: Callable[[int, float], None]) -> bytes:
     """An ONNX graph, trained on `lines` lessons, each seen once. `on_loss` is told of each batch."""
-    torch.manual_seed(seed)
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+    start(seed)
     net, rng = _new_network().to(memory_format=torch.channels_last), Random(seed)
-    inner = [weight for weight in net.parameters() if weight.ndim > 1][1:-1]
-    others = [weight for weight in net.parameters() if not any(weight is other for other in inner)]
-    adam = torch.optim.Adam(others, betas=(0.9, 0.99))
-    momenta = [torch.zeros_like(weight) for weight in inner]
     steps = max(1, lines // BATCH)
+    descent = Descent(net, steps, SCHEDULE)
     for step in range(steps):
         loss = _loss(net, [lesson(fonts, rng) for _ in range(BATCH)])
-        net.zero_grad()
-        loss.backward()
-        pace = min((step + 1) / 30, 1 - step / steps)
-        adam.param_groups[0]["lr"] = ADAM_RATE * pace
-        adam.step()
-        with torch.autocast("cpu", enabled=BFLOAT16):
-            for weight, momentum in zip(inner, momenta, strict=True):
-                muon_step(weight, momentum, MUON_RATE * pace)
+        descent.step(loss)
         on_loss((step + 1) * BATCH, loss.item())
     return _export(net.eval())
 

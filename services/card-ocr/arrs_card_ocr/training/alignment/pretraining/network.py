@@ -12,34 +12,24 @@ from arrs_card_ocr.model import Floats
 from arrs_card_ocr.training.alignment.letters import GAP, LETTERS, spell
 from arrs_card_ocr.training.alignment.pretraining.render import Scribe
 from arrs_card_ocr.training.alignment.recogniser import CONTEXT_LAYERS, PICTURE_LAYERS, Recogniser, padding
-from arrs_card_ocr.training.network import BFLOAT16, muon_step
+from arrs_card_ocr.training.descent import BFLOAT16, Descent, Schedule, start
 
 BATCH = 24
-MUON_RATE, ADAM_RATE, WARM_UP_STEPS = 0.015, 0.003, 50
+SCHEDULE = Schedule(muon_rate=0.015, adam_rate=0.003, warm_up_steps=50, adam_betas=(0.9, 0.999))
 
 
 def fit_recogniser(
     scribe: Scribe, lines: int, seed: int, on_batch: Callable[[int, float], None]
 ) -> Recogniser:
     """Trains on `lines` lines, each seen once. `on_batch` is told each batch's size and loss."""
-    torch.manual_seed(seed)
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+    start(seed)
     net = _new_network().to(memory_format=torch.channels_last)
-    inner = [weight for weight in net.parameters() if weight.ndim > 1][1:-1]
-    adam = torch.optim.Adam([w for w in net.parameters() if not any(w is other for other in inner)])
-    momenta = [torch.zeros_like(weight) for weight in inner]
     steps = max(1, lines // BATCH)
-    for step in range(steps):
+    descent = Descent(net, steps, SCHEDULE)
+    for _ in range(steps):
         pictures, texts = zip(*(scribe.line() for _ in range(BATCH)), strict=True)
         loss = _loss(net, torch.from_numpy(np.stack(pictures)), [spell(text) for text in texts])
-        net.zero_grad()
-        loss.backward()
-        pace = min((step + 1) / WARM_UP_STEPS, 1 - step / steps)
-        adam.param_groups[0]["lr"] = ADAM_RATE * pace
-        adam.step()
-        for weight, momentum in zip(inner, momenta, strict=True):
-            muon_step(weight, momentum, MUON_RATE * pace)
+        descent.step(loss)
         on_batch(BATCH, loss.item())
     *layers, output = net.eval()
     fused = tuple(_matrix(fuse_conv_bn_eval(layer[0], layer[1])) for layer in layers)
