@@ -7,7 +7,6 @@ import typer
 
 from arrs.errors import InputError
 
-SCAN_SUFFIXES = {".jpg", ".jpeg", ".png", ".tif", ".tiff", ".webp", ".pdf"}
 ROUNDS = 3
 
 
@@ -67,11 +66,12 @@ def align(
 
 
 def _scans(source: Path, pattern: str) -> list[Path]:
+    from arrs.cassettes import SCAN_SUFFIXES
+
     if not source.is_dir():
         return [source]
-    paths = [
-        p for p in source.glob(pattern) if p.suffix.lower() in SCAN_SUFFIXES and not p.name.startswith(".")
-    ]
+    suffixes = SCAN_SUFFIXES | {".webp"}
+    paths = [p for p in source.glob(pattern) if p.suffix.lower() in suffixes and not p.name.startswith(".")]
     if not paths:
         raise InputError(f"{source} holds no scan", "Give a folder of JPEG, PNG, TIFF or PDF files")
     return sorted(paths)

@@ -55,11 +55,15 @@ class Network:
 
     @cached_property
     def _session(self) -> Any:
-        options = onnxruntime.SessionOptions()
-        # Cards are read side by side, each on one core.
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        return onnxruntime.InferenceSession(self.trunk.tobytes(), options, ["CPUExecutionProvider"])
+        return open_session(self.trunk.tobytes())
+
+
+def open_session(graph: bytes) -> Any:
+    options = onnxruntime.SessionOptions()
+    # Cards and photos are read side by side, each on one core.
+    options.intra_op_num_threads = 1
+    options.log_severity_level = 4
+    return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,7 +1,6 @@
 """The model file: a NumPy archive of the cascade's weights and the recogniser's ONNX graph. No pickle."""
 
 import io
-import os
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
@@ -12,9 +11,7 @@ from numpy.typing import NDArray
 
 from arrs.errors import ConfigurationError
 from arrs_card_ocr.alphabet import DIGITS, LETTERS
-
-os.environ["ORT_DISABLE_TELEMETRY"] = "1"
-import onnxruntime
+from arrs_card_ocr.model import open_session
 
 BUILT_IN = Path(__file__).parent / "markings.npz"
 FORMAT_VERSION = 1
@@ -63,10 +60,7 @@ class Model:
 
     @cached_property
     def _session(self) -> Any:
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
-        options.log_severity_level = 4
-        return onnxruntime.InferenceSession(self.recogniser, options, ["CPUExecutionProvider"])
+        return open_session(self.recogniser)
 
 
 @cache

@@ -32,8 +32,6 @@ class Verdict:
     sure: bool
     repaired: bool
     """The check digit chose this text over a likelier one, or was itself worked out."""
-    share: float
-    """Of the votes, before any check digit."""
     strength: float
     """For ranking the codes of a photo, from 0 to 1."""
 
@@ -61,7 +59,7 @@ def judge(ballots: Sequence[Ballot], form: Format) -> Verdict:
         backers = [ballot for ballot in ballots if ballot.chances.get(text, 0) == ballot.weight]
         sure = sure and 2 * sum(ballot.fit >= MIN_FIT for ballot in backers) > len(backers)
     strength = weighed[text] / total * max(ballot.weight for ballot in ballots) * min(1, total / SURE_VOTES)
-    return Verdict(text, bool(sure and won >= SURE_VOTES), text != likeliest, share, strength)
+    return Verdict(text, bool(sure and won >= SURE_VOTES), text != likeliest, strength)
 
 
 def _weighed(votes: dict[str, float], form: Format) -> dict[str, float]:
