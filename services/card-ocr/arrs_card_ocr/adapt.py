@@ -28,13 +28,17 @@ def adapt(
     embeddings, known = [line.embeddings for line in lines], list(map(_known, lines, rows, decoded))
     alike = same_hand(embeddings, known, calibration)
     for index, line in enumerate(lines):
+        settled = [max(chances.values()) >= SETTLED for chances in decoded[index]]
+        if all(settled):
+            yield rows[index]
+            continue
         hand = [index, *(other for other, same in enumerate(alike[index]) if same and other != index)]
         examples = np.concatenate([embeddings[row] for row in hand])
         characters = np.concatenate([known[row] for row in hand])
         adapted = line.split(adapted_likelihoods(line.scores, examples, characters, calibration))
         yield [
-            old if max(chances.values()) >= SETTLED else Boxes(new, old.grammar)
-            for old, new, chances in zip(rows[index], adapted, decoded[index], strict=True)
+            old if keep else Boxes(new, old.grammar)
+            for old, new, keep in zip(rows[index], adapted, settled, strict=True)
         ]
 
 
