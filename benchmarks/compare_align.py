@@ -18,15 +18,10 @@ from arrs_card_ocr.training.alignment.pages import Page, align_pages
 from arrs_card_ocr.training.alignment.recogniser import BUILT_IN, load_recogniser
 from arrs_card_ocr.training.alignment.segment import SEGMENTATIONS
 from arrs_card_ocr.training.alignment.transcript import parse_transcript
+from benchmarks.boxes import overlap
 
 MIN_OVERLAP, CORRUPTED = 0.5, 0.1
 HALVES = ("studied", "unseen")
-
-
-def overlap(one, other):
-    sides = [min(one[i] + one[i + 2], other[i] + other[i + 2]) - max(one[i], other[i]) for i in (0, 1)]
-    shared = max(sides[0], 0) * max(sides[1], 0)
-    return shared / (one[2] * one[3] + other[2] * other[3] - shared)
 
 
 def corrupt(texts, vocabulary, dice):

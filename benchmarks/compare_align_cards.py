@@ -3,26 +3,16 @@
 python -m benchmarks.compare_align_cards GLYPHS REFERENCE
 """
 
-import argparse
 import random
-import tempfile
-from pathlib import Path
 
-import cv2
-
-from arrs.configuration import Configuration
 from arrs.journeys import ROW_FIELDS
 from arrs.pages import read_page
-from arrs.rail import load_reference
 from arrs_card_ocr.alphabet import DIGITS, LETTERS
-from arrs_card_ocr.reader import CardReader
 from arrs_card_ocr.register import find_sides
 from arrs_card_ocr.training.alignment.cards import RowAligner, believed, examples, spelt
 from arrs_card_ocr.training.alignment.typed_rows import read_typed_rows
-from arrs_card_ocr.training.glyphs import read_glyph_files
-from arrs_card_ocr.training.learning import compare, refit
 from benchmarks import card_writers
-from benchmarks.compare_writers import check, save
+from benchmarks.compare_writers import measure_learning
 
 MISTYPED_FIELDS, MISSING_ROWS, EXTRA_ROWS = 0.05, 0.05, 0.05
 
@@ -51,8 +41,9 @@ def type_up(cards, path):
     return path
 
 
-def align(reader, cards, table):
-    """Prints how true the labels are, and gives the labelled boxes."""
+def align(reader, cards, folder):
+    """Types the cards up, prints how true the labels are, and gives the labelled boxes."""
+    table = type_up(cards, folder / "rows.csv")
     aligner = RowAligner(read_typed_rows(table, reader.layout).rows, reader.model)
     found = [
         (field, texts.get((field.cut.slot.row, field.cut.slot.name), ""))
@@ -70,33 +61,5 @@ def align(reader, cards, table):
     return [examples(field) for field, _ in kept]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("glyphs", type=Path)
-    parser.add_argument("reference", type=Path)
-    parser.add_argument("--digits-from", default="swiss_numbers", help="the glyph file whose writers to take")
-    parser.add_argument("--cards", type=int, default=24, help="to learn from, and as many to measure on")
-    args = parser.parse_args()
-    cv2.setNumThreads(1)
-    files, reference = read_glyph_files(args.glyphs), load_reference(args.reference)
-    hands, reader = card_writers.writers(files, args.digits_from), CardReader(Configuration(args.reference))
-    with tempfile.TemporaryDirectory() as scratch:
-        lessons, tests = (
-            save(
-                card_writers.cards(
-                    [hand.half(half) for hand in hands], reference, range(half, 2 * args.cards, 2)
-                ),
-                Path(scratch, str(half)),
-            )
-            for half in (0, 1)
-        )
-        learnt = refit(
-            reader.model, align(reader, lessons, type_up(lessons, Path(scratch, "rows.csv"))), files
-        )
-        print(compare(reader.model, learnt, check(reader, tests, "other cards, before learning")))
-        reader.model = learnt
-        check(reader, tests, "other cards, after learning")
-
-
 if __name__ == "__main__":
-    main()
+    measure_learning(__doc__, 24, align)

@@ -21,6 +21,7 @@ from pathlib import Path
 import numpy as np
 
 from arrs_card_ocr.markings.reader import read_photo
+from benchmarks.boxes import overlap
 
 LATIN = str.maketrans("АВЕКМНОРСТУХ", "ABEKMHOPCTYX")
 
@@ -83,7 +84,7 @@ def score_words(folder):
         words, seconds = timed(read_photo, folder / name, "text")
         counts.update(words=len(rows), boxes=len(words), seconds=seconds)
         for row in rows:
-            shares = [_shared(word.box, [int(row[key]) for key in "xywh"]) for word in words]
+            shares = [overlap(word.box, [int(row[key]) for key in "xywh"]) for word in words]
             if max(shares, default=0) >= 0.5:
                 counts.update(found=1, read=words.pop(np.argmax(shares)).text == row["text"].upper())
     precision, recall = counts["found"] / counts["boxes"], counts["found"] / counts["words"]
@@ -92,12 +93,6 @@ def score_words(folder):
         f"{recall:.1%}, F {2 * precision * recall / (precision + recall):.1%}; {counts['read']} of the "
         f"{counts['found']} found are read right; {counts['seconds'] / len(photos):.2f} s a photo"
     )
-
-
-def _shared(one, other):
-    sides = [min(one[i] + one[i + 2], other[i] + other[i + 2]) - max(one[i], other[i]) for i in (0, 1)]
-    both = max(0, sides[0]) * max(0, sides[1])
-    return both / (one[2] * one[3] + other[2] * other[3] - both)
 
 
 def main():

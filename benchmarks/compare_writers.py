@@ -49,12 +49,13 @@ def check(reader, cards, title):
     return labelled
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
+def measure_learning(description, cards, teach):
+    """`teach` takes the reader, the cards to learn from and a scratch folder, and gives labelled boxes."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("glyphs", type=Path)
     parser.add_argument("reference", type=Path)
     parser.add_argument("--digits-from", default="swiss_numbers", help="the glyph file whose writers to take")
-    parser.add_argument("--cards", type=int, default=12, help="to learn from, and as many to measure on")
+    parser.add_argument("--cards", type=int, default=cards, help="to learn from, and as many to measure on")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     files, reference = read_glyph_files(args.glyphs), load_reference(args.reference)
@@ -70,11 +71,11 @@ def main():
             )
             for half in (0, 1)
         )
-        learnt = refit(reader.model, check(reader, lessons, "cards to learn from"), files)
+        learnt = refit(reader.model, teach(reader, lessons, Path(scratch)), files)
         print(compare(reader.model, learnt, check(reader, tests, "other cards, before learning")))
         reader.model = learnt
         check(reader, tests, "other cards, after learning")
 
 
 if __name__ == "__main__":
-    main()
+    measure_learning(__doc__, 12, lambda reader, lessons, _: check(reader, lessons, "cards to learn from"))
