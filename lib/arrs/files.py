@@ -54,14 +54,17 @@ def write_durably(
     path: Path, content: Iterable[bytes], *, staging: Path | None = None, replace: bool = True
 ) -> None:
     """Writes in `staging`, on the same disk, then names the file. FileExistsError unless `replace`."""
-    draft = (staging or path.parent) / f".{uuid.uuid4().hex}.part"
+    staging = staging or path.parent
+    draft = staging / f".{uuid.uuid4().hex}.part"
     try:
         with draft.open("xb") as file:
             file.writelines(content)
             file.flush()
             os.fsync(file.fileno())
-        new_folders = [folder for folder in path.parents if not folder.exists()]
-        path.parent.mkdir(parents=True, exist_ok=True)
+        # A folder above the draft is missing only if the disk has gone, and must not be made again.
+        new_folders = [f for f in path.parents if not f.exists() and not staging.is_relative_to(f)]
+        for folder in reversed(new_folders):
+            folder.mkdir(exist_ok=True)
         (os.replace if replace else os.link)(draft, path)
         for named in (path, *new_folders):
             sync_folder(named.parent)

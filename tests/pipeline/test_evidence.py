@@ -1,6 +1,7 @@
 """The store's own guarantees, with no broker."""
 
 import itertools
+import os
 import random
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -77,6 +78,42 @@ def test_a_store_that_has_gone_is_an_outage_and_not_an_empty_store(tmp_path):
     for action in (lambda: store.get("a"), lambda: store.files("a"), lambda: store.put("a", b"")):
         with pytest.raises(UnavailableError):
             action()
+    assert not (tmp_path / "store").exists()
+
+
+@pytest.mark.parametrize(
+    "action",
+    [
+        lambda store: store.get("a/b/c"),
+        lambda store: store.exists("a/b/c"),
+        lambda store: store.files("a"),
+        lambda store: store.folders("a"),
+        lambda store: store.delete(["a/b/c"]),
+    ],
+    ids=["get", "exists", "files", "folders", "delete"],
+)
+def test_a_store_that_goes_during_a_call_is_an_outage_too(tmp_path, action):
+    store = Store(str(tmp_path / "store"))
+    store.initialise()
+    store.put("a/b/c", b"evidence")
+    disk = store._objects
+
+    class Leaving:
+        def __getattr__(self, call):
+            (tmp_path / "store").rename(tmp_path / "unmounted")
+            return getattr(disk, call)
+
+    store._objects = Leaving()
+    with pytest.raises(UnavailableError):
+        action(store)
+
+
+def test_a_write_makes_no_new_store_where_one_has_just_gone(tmp_path, monkeypatch):
+    store = Store(str(tmp_path / "store"))
+    store.initialise()
+    monkeypatch.setattr(os, "fsync", lambda _: (tmp_path / "store").rename(tmp_path / "unmounted"))
+    with pytest.raises(UnavailableError):
+        store.put("a/b/c", b"evidence")
     assert not (tmp_path / "store").exists()
 
 

@@ -86,8 +86,10 @@ class Store:
         with self._reaching():
             try:
                 yield from map(bytes, self._objects.get(self._path(key)).stream(min_chunk_size=CHUNK_BYTES))
-            except FileNotFoundError as error:
-                raise NotFoundError(f"The store has no {key}", "Restore it from a backup") from error
+                return
+            except FileNotFoundError:
+                pass  # It is missing only if the store is still there, which leaving this block checks.
+        raise NotFoundError(f"The store has no {key}", "Restore it from a backup")
 
     def download(self, key: str, path: Path) -> None:
         with self._reaching(), path.open("wb") as file:
@@ -144,15 +146,20 @@ class Store:
 
     @contextmanager
     def _reaching(self) -> Iterator[None]:
+        """An unmounted disk is an outage, not an empty store, even if it goes in the middle of a call."""
         try:
-            if self._root:  # An unmounted disk is an outage, not an empty store.
-                (self._root / "staging").stat()
+            self._check_disk()
             yield
+            self._check_disk()
         except (OSError, BaseError) as error:
             raise UnavailableError(
                 f"The evidence store cannot be used ({_cause(error)})",
                 "Try again once it is back and has room",
             ) from error
+
+    def _check_disk(self) -> None:
+        if self._root:
+            (self._root / "staging").stat()
 
 
 def _open_bucket(url: str) -> S3Store:
