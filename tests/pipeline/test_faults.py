@@ -26,7 +26,8 @@ def assert_done_once(system, *ids):
     with closing(Bus(system.settings)) as bus:
         eventually(lambda: not bus.under_way("default") and not system.archive.open_revisions())
     for cassette_id in ids:
-        assert [state_name(result) for result in system.client.status(cassette_id).history] == ["done"]
+        history = system.client.status(cassette_id).history
+        assert [(state_name(result), result.reason) for result in history] == [("done", "")]
 
 
 def sandboxes(system, service):
@@ -44,7 +45,15 @@ def stuck_in(system, service, cassette):
     for sandbox in sandboxes(system, service):
         sandbox.suspend()
     cassette_id = system.submit(cassette())
-    eventually(lambda: system.archive.shelf(cassette_id).files(f"attempts/1/{service}"))
+    archive, marks = system.archive, set()
+
+    def still_in_hand():
+        """Fusion also takes the first reader's event, and lets go of it at once."""
+        before, due = marks.copy(), service in archive.waiting_for(archive.revision(cassette_id))
+        marks.update(now := archive.shelf(cassette_id).files(f"attempts/1/{service}") if due else {})
+        return before.intersection(now)
+
+    eventually(still_in_hand)
     return cassette_id
 
 
