@@ -64,8 +64,9 @@ def test_a_crop_of_a_wagons_number():
     assert read(crop, "wagon") == [("52347184", True)]
 
 
-def test_the_end_of_a_uic_number_is_not_a_sure_eight_digit_one():
-    assert ("52347184", True) not in read(photo_of(["5234 718 - 4"]), "wagon")
+@pytest.mark.parametrize("piece", ["5234 718 - 4", "52 34 7184", "52 3471 84", "5 2347 184"])
+def test_a_piece_of_a_uic_number_is_not_a_sure_eight_digit_one(piece):
+    assert ("52347184", True) not in read(photo_of([piece]), "wagon")
 
 
 @pytest.mark.parametrize(
@@ -81,6 +82,13 @@ def test_plates(rows, text):
 )
 def test_a_cut_plate_or_a_longer_text_is_no_sure_plate(text, at):
     assert not any(sure for _, sure in read(photo_of([text], plate=True, at=at), "plate"))
+
+
+@pytest.mark.parametrize(("post", "seen"), [(slice(258, 330), "AB407"), (slice(90, 154), "B407KT")])
+def test_a_plate_behind_a_post_is_no_sure_shorter_one(post, seen):
+    photo = photo_of(["AB-407-KT"], plate=True)
+    photo[:, post] = 40
+    assert read(photo, "plate") == [(seen, False)]
 
 
 def test_text_with_no_rim_is_no_sure_plate():

@@ -12,7 +12,7 @@ from arrs_card_ocr.markings.formats import PLATE, Format
 from arrs_card_ocr.markings.group import lines_above, whole
 from arrs_card_ocr.markings.model import Model
 from arrs_card_ocr.markings.niblack import DARK
-from arrs_card_ocr.markings.plates import is_whole_plate
+from arrs_card_ocr.markings.plates import is_whole_plate, may_go_on
 from arrs_card_ocr.markings.recognise import recognise
 from arrs_card_ocr.markings.straighten import Box, Line, Photo, View, overlap
 from arrs_card_ocr.markings.verdict import Verdict, judge
@@ -66,7 +66,9 @@ class Place:
         self.lines = max(self.ballots, key=lambda one: one.chances.get(self.verdict.text, 0)).lines
         self.box = _around(self.lines)
         plausible = self.form is not PLATE or is_whole_plate(self.lines, self.photo)
-        self.sure = self.verdict.sure and plausible
+        self.sure = (
+            self.verdict.sure and plausible and not (self.form is PLATE and may_go_on(self.verdict.text))
+        )
         self.strength = self.verdict.strength * (1 if plausible else UNLIKE_A_PLATE)
 
     @property

@@ -35,6 +35,9 @@ CLOSE_CUT = 0.02
 # Eight digits whose last stands apart are most likely the end of a UIC number: 4556 123-4.
 # These are the odds of a true 8-digit number, by its last gap over its usual one.
 DASHED_EIGHT = {1.22: 0.1, WIDE_GAP: 0.002}
+# The groups of a UIC number begin at these digits: 31 87 4556 123-4. Eight digits that are parted in the same
+# places, by gaps this much wider than the rest, have these odds of being a whole number.
+UIC_GROUPS, PARTED, PARTED_EIGHT = (2, 4, 8, 11), 1.15, 0.1
 # A fence or a grille reads as upright strokes.
 RAILINGS = 1e-4
 # A run may hold this many characters more than a code, which are then strays.
@@ -149,15 +152,24 @@ def _cuts(row: Boxes, form: Format) -> Iterator[tuple[int, float]]:
 def _as_code(text: str, places: Floats, form: Format) -> tuple[str, float]:
     """The code in a text that the grammar accepts, and what its look does to its odds."""
     if form is WAGON:
-        gaps = np.diff(places).tolist()
-        last = gaps[-1] / median(gaps) if len(text) == 8 else 1
-        odds = [odds for gap, odds in DASHED_EIGHT.items() if last > gap]
-        return "".join(filter(str.isdigit, text)), min(odds, default=1)
+        return "".join(filter(str.isdigit, text)), _whole_eight(np.diff(places).tolist()) if len(
+            text
+        ) == 8 else 1
     if form is PLATE and not text.strip("1IJLT"):
         return text, RAILINGS
     if form is PLATE and (text.isdigit() or not text.strip(LETTERS)):
         return text, CLOSE_CUT  # A word, or a telephone number.
     return text, 1
+
+
+def _whole_eight(gaps: list[float]) -> float:
+    """The odds that eight digits are not a piece of a UIC number, whose rest is hidden."""
+    odds = [odds for gap, odds in DASHED_EIGHT.items() if gaps[-1] > gap * median(gaps)]
+    for hidden in range(4):
+        parts = [gaps[first - hidden - 1] for first in UIC_GROUPS if hidden < first < hidden + 8]
+        usual = (sum(gaps) - sum(parts)) / (len(gaps) - len(parts))
+        odds += [PARTED_EIGHT] * (min(parts) > PARTED * usual)
+    return min(odds, default=1)
 
 
 def _covering(line: Line, places: Floats) -> Line:
