@@ -1,5 +1,6 @@
 """Whatever breaks, every accepted cassette ends with exactly one result or one stated failure."""
 
+import os
 import signal
 from contextlib import closing, suppress
 
@@ -13,7 +14,7 @@ from arrs.cassettes import open_folder
 from arrs.client import uploads
 from arrs.results import state_name
 from arrs.settings import SERVICES
-from arrs.v1.services_pb2 import SubmitCassetteRequest
+from arrs.v1.services_pb2 import GetCassetteRequest, SubmitCassetteRequest
 from arrs.v1.services_pb2_grpc import AcquisitionServiceStub
 from tests.system import eventually
 
@@ -166,3 +167,15 @@ def test_sigterm_hands_back_the_job_without_blaming_it(system, cassette):
     assert not system.archive.shelf(cassette_id).files("attempts")
     system.start("fusion")
     assert_done_once(system, cassette_id)
+
+
+def test_sigterm_ends_a_service_whose_call_hangs_on_the_store(system):
+    os.mkfifo(silent := system.home / "store" / "centres" / "default" / "credentials" / "00000000")
+    stub = AcquisitionServiceStub(grpc.insecure_channel(system.client.credentials.acquisition))
+    with pytest.raises(grpc.RpcError) as caught:
+        stub.GetCassette(GetCassetteRequest(), 2, [("authorization", f"Bearer default.00000000.{'0' * 64}")])
+    assert caught.value.code() == grpc.StatusCode.DEADLINE_EXCEEDED
+    silent.unlink()
+    system.processes["acquisition"].send_signal(signal.SIGTERM)
+    assert system.processes["acquisition"].wait(60) == 0
+    system.start("acquisition")

@@ -1,5 +1,6 @@
 """One service's process: its gRPC server, its loops, and how they start and stop."""
 
+import os
 import signal
 import threading
 import time
@@ -27,6 +28,8 @@ from arrs.v1 import services_pb2_grpc
 # Each open call holds a thread. Each centre's share is far below this.
 THREADS = 512
 CHECK_EVERY_S = 2
+# From the end of a shutdown to the end of the process, at most.
+EXIT_S = 5
 # How many centres' configurations a sandbox keeps loaded.
 CONFIGURATIONS_KEPT = 8
 # Health names. The empty one is readiness: the store answers. Liveness depends on nothing outside.
@@ -147,6 +150,7 @@ class Runtime:
 
     def _shut_down(self, server: grpc.Server) -> None:
         """Not serving, no new job, finish or hand back the one in hand, then let go of NATS."""
+        status = 0 if self.stop.is_set() else 1
         self._health.enter_graceful_shutdown()
         self.stop.set()
         stopped = server.stop(self.settings.stop_seconds)
@@ -157,6 +161,10 @@ class Runtime:
         if self._uses_bus:
             self.bus.close()
         log.info("stopped")
+        # Python would wait at exit for a cancelled call's thread, which a silent store can hold for minutes.
+        leaving = threading.Timer(EXIT_S, os._exit, [status])
+        leaving.daemon = True
+        leaving.start()
 
     def _join(self, seconds: float) -> None:
         deadline = time.monotonic() + seconds
