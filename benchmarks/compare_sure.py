@@ -36,7 +36,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("glyphs", type=Path)
     parser.add_argument("reference", type=Path)
-    parser.add_argument("--cards", type=int, default=60, help="for each source of digits")
+    parser.add_argument("--cards", type=int, default=150, help="for each source of digits")
     args = parser.parse_args()
     cv2.setNumThreads(1)
     files, reference = read_glyph_files(args.glyphs), load_reference(args.reference)

@@ -12,7 +12,7 @@ from arrs.errors import ConfigurationError, InputError
 app = typer.Typer(help="Print blank cards and train their reader.", no_args_is_help=True)
 
 # What the built-in model was trained on.
-TRAINING_BOXES, FONT_WRITERS = 5_000_000, 200
+TRAINING_BOXES, FONT_WRITERS = 9_000_000, 200
 
 
 @app.command("print")
@@ -44,7 +44,7 @@ def train(
         bool, typer.Option("--without-unipen", help="Leave out UNIPEN, whose 1999 notice says research use.")
     ] = False,
 ) -> None:
-    """Train the character recogniser from nothing. It takes about an hour of one core."""
+    """Train the character recogniser from nothing. It takes two to three hours of one core."""
     from rich.progress import Progress
 
     from arrs_card_ocr.training.glyphs import read_glyph_files

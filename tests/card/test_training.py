@@ -13,6 +13,7 @@ from arrs_card_ocr.model import load_model
 from arrs_card_ocr.training.calibrate import calibrate
 from arrs_card_ocr.training.examples import Drill, writers_lines
 from arrs_card_ocr.training.glyphs import prepare, read_glyph_files
+from arrs_card_ocr.training.habits import with_habits
 from arrs_card_ocr.training.learning import compare, label_card, refit
 from arrs_sim.card import draw_card
 from arrs_sim.card_rows import random_rows
@@ -38,6 +39,18 @@ def test_drawn_boxes_are_what_the_built_in_model_reads(font):
     assert right[examples.conditions == Condition.CLEAN].mean() > 0.93
     spoilt = examples.conditions == Condition.SPOILT
     assert (conditions.argmax(axis=1)[spoilt] == Condition.SPOILT).mean() > 0.6
+
+
+def test_habits_change_a_glyph_and_leave_it_the_same_character(font):
+    glyphs, network, accuracies = prepare({"font": font}), load_model().network, []
+    pen, rng = np.where(np.arange(256) < 24, 255, 0).astype(np.uint8), np.random.default_rng(0)
+    assert len({with_habits(glyphs, 0, pen, rng).tobytes() for _ in range(40)}) > 20
+    for hard in (False, True):
+        examples, _ = Drill(glyphs, np.random.default_rng(0), hard=hard).deal(40)
+        scores, _ = network.scores(network.embed(network.features(examples.boxes)))
+        right = np.where(rivals(examples.labels), scores, -np.inf).argmax(axis=1) == examples.labels
+        accuracies.append(right[examples.conditions == Condition.CLEAN].mean())
+    assert accuracies[1] > accuracies[0] - 0.04
 
 
 def test_calibration_tames_an_overconfident_network(font):

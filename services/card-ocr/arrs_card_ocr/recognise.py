@@ -26,6 +26,8 @@ STRUCK_SHARE = 0.6
 # The network steps over every other pixel, so a box whose best character is less probable than this is
 # shown to it again, moved down and right by these pixels.
 SECOND_LOOK, SHIFTS_PX = 0.85, ((1, 0), (0, -1), (-1, 1))
+# So is one that is neither clean nor spoilt nor struck with this probability.
+PLAIN_CONDITION = 0.95
 
 
 class Use(Enum):
@@ -84,11 +86,13 @@ def recognise(rows: Sequence[Sequence[CutField]], network: Network) -> list[Line
 
 
 def _embed(boxes: NDArray[np.uint8], names: NDArray[np.str_], network: Network) -> Floats:
-    """Looks again at doubtful boxes, and averages. Stations are not worth it: context settles them."""
+    """Looks again at doubtful boxes, and averages. A station's letters are left to context."""
     embeddings = network.embed(network.features(boxes))
     allowed = (names == "train")[:, None] | ~np.isin(list(INDEX), list(LETTERS))
-    best = softmax(np.where(allowed, network.scores(embeddings)[0], -np.inf)).max(axis=1)
-    again = np.flatnonzero((best < SECOND_LOOK) & ~np.isin(names, ("origin", "destination")))
+    scores, conditions = network.scores(embeddings)
+    best = softmax(np.where(allowed, scores, -np.inf)).max(axis=1)
+    doubtful = (best < SECOND_LOOK) & ~np.isin(names, ("origin", "destination"))
+    again = np.flatnonzero(doubtful | (softmax(conditions).max(axis=1) < PLAIN_CONDITION))
     if len(again):
         views = np.concatenate([np.roll(boxes[again], shift, axis=(1, 2)) for shift in SHIFTS_PX])
         others = network.embed(network.features(views)).reshape(len(SHIFTS_PX), len(again), -1)

@@ -19,7 +19,7 @@ SURE = 0.99
 # Writing this much likelier than the text that context prefers is clear: context may not overrule it unseen.
 CLEAR_ODDS = 1000
 # A box must be clean with this probability. That catches 12 in 13 drawn corrections and blots.
-CLEAN = 0.7
+CLEAN = 0.75
 # A box that looks this much more like a blank than like a faint character stays blank.
 BLANK_ODDS = 10
 # An impossible date or time this likely is what the driver wrote, and not a misreading.

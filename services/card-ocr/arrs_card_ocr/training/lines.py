@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from arrs_card_ocr.alphabet import Condition
 from arrs_card_ocr.ink import BOX_HEIGHT_PX, BOX_WIDTH_PX, cut_boxes, darkness
 from arrs_card_ocr.training.glyphs import CANVAS_PX, GLYPH_PX, STEPS_PER_PX, Glyphs
+from arrs_card_ocr.training.habits import with_habits
 
 NO_GLYPH = -1
 # Lines are drawn twice as finely as they are read. Lengths here are in those fine pixels, 8 to a mm.
@@ -31,9 +32,10 @@ class Style:
     scatter: float
     pen: NDArray[np.uint8] | None
     """Ink by distance from the pen's path. None keeps the glyphs' own ink."""
+    habits: bool
 
     @staticmethod
-    def random(rng: np.random.Generator) -> "Style":
+    def random(rng: np.random.Generator, habits: bool) -> "Style":
         height = rng.triangular(25, 44, 60)
         radius = rng.triangular(0.7, 1.3, 2.8) * GLYPH_PX / height
         pen = (255 * np.clip(radius + 0.6 - np.arange(256) / STEPS_PER_PX, 0, 1)).astype(np.uint8)
@@ -44,11 +46,17 @@ class Style:
             slant=rng.normal(0, 0.13),
             scatter=rng.uniform(1, 4.6),
             pen=pen if rng.random() < 0.72 else None,
+            habits=habits,
         )
 
 
 def write_line(
-    glyphs: Glyphs, fields: Sequence[Sequence[int]], rng: np.random.Generator, *, spoil: bool = False
+    glyphs: Glyphs,
+    fields: Sequence[Sequence[int]],
+    rng: np.random.Generator,
+    *,
+    spoilt_share: float = 0,
+    habits: bool = False,
 ) -> tuple[NDArray[np.uint8], NDArray[np.int64]]:
     """The picture and the condition of each box. A field lists its boxes' glyphs, or `NO_GLYPH`."""
     counts = [len(field) for field in fields]
@@ -56,17 +64,17 @@ def write_line(
     centres = np.concatenate([starts[i] + WIDTH * (np.arange(n) + 0.5) for i, n in enumerate(counts)])
     written = np.concatenate(fields)
     ink = np.zeros((HEIGHT + 2 * TOP, starts[-1]), np.uint8)
-    style = Style.random(rng)
+    style = Style.random(rng, habits)
     for glyph, x in zip(written, centres, strict=True):
         if glyph != NO_GLYPH:
             _write(ink, glyphs, glyph, x, style, rng)
     conditions = np.full(len(written), Condition.CLEAN)
     # Unused rows are often crossed out too.
-    if spoil and rng.random() < (0.3 if np.mean(written == NO_GLYPH) > 0.5 else 0.03):
+    if spoilt_share and rng.random() < (0.3 if np.mean(written == NO_GLYPH) > 0.5 else 0.03):
         conditions[:] = Condition.STRUCK
         _strike(ink, rng)
-    elif spoil:
-        for box in np.flatnonzero(rng.random(len(written)) < 0.045):
+    elif spoilt_share:
+        for box in np.flatnonzero(rng.random(len(written)) < spoilt_share):
             conditions[box] = Condition.SPOILT
             _spoil(ink, glyphs, written[box], centres[box], style, rng)
     light = (1 - _pressure(ink, rng)) * (1 - _print(ink.shape, starts[:-1], counts, rng))
@@ -88,7 +96,10 @@ def _write(
         [scale_x, shear, x - left + style.scatter * dx - middle * (scale_x + shear)],
         [tilt, scale_y, TOP + HEIGHT / 2 + 1.2 * style.scatter * dy - middle * (tilt + scale_y)],
     ]
-    source = glyphs.ink[glyph] if style.pen is None else cv2.LUT(glyphs.distance[glyph], style.pen)
+    if style.habits:
+        source = with_habits(glyphs, glyph, style.pen, rng)
+    else:
+        source = glyphs.ink[glyph] if style.pen is None else cv2.LUT(glyphs.distance[glyph], style.pen)
     patch = ink[:, left : left + PATCH]
     np.maximum(patch, cv2.warpAffine(source, np.array(to_line), (PATCH, len(ink))), out=patch)
 

@@ -13,6 +13,8 @@ from arrs_card_ocr.training.glyphs import HOLD_OUT_EVERY, GlyphFile, prepare
 from arrs_card_ocr.training.network import fit_network
 
 CALIBRATION_LINES = 500
+# The rest of the boxes are a hard drill.
+PLAIN_SHARE = 5 / 9
 
 
 def train(files: Mapping[str, GlyphFile], boxes: int, seed: int, on_boxes: Callable[[int], None]) -> Model:
@@ -26,5 +28,8 @@ def train(files: Mapping[str, GlyphFile], boxes: int, seed: int, on_boxes: Calla
             f"Add a file with at least {HOLD_OUT_EVERY} numbered writers of {LINE_BOXES} glyphs or more",
         )
     lines = writers_lines(held_out, CALIBRATION_LINES, np.random.default_rng(seed + 1))
-    network = fit_network(Drill(taught, np.random.default_rng(seed)), boxes, seed, on_boxes)
+    plain = round(PLAIN_SHARE * boxes)
+    network = fit_network(Drill(taught, np.random.default_rng(seed)), plain, seed, on_boxes)
+    hard = Drill(taught, np.random.default_rng(seed + 2), hard=True)
+    network = fit_network(hard, boxes - plain, seed + 2, on_boxes, network)
     return Model(network, calibrate(network, lines))
