@@ -19,8 +19,8 @@ _GRID = np.mgrid[:CANVAS_PX, :CANVAS_PX][::-1].transpose(1, 2, 0).astype(np.floa
 
 def with_habits(glyphs: Glyphs, glyph: int, pen: Picture | None, rng: np.random.Generator) -> Picture:
     """The glyph's ink. In its own ink, with no `pen`, it can only be bent."""
-    ink = glyphs.ink[glyph] if pen is None else cv2.LUT(_stray(glyphs, glyph, rng), pen)
-    return _bend(np.asarray(ink, np.uint8), rng.uniform(0.5, 1.8), rng) if rng.random() < BEND else ink
+    ink: Picture = glyphs.ink[glyph] if pen is None else pen[_stray(glyphs, glyph, rng)]
+    return _bend(ink, rng.uniform(0.5, 1.8), rng) if rng.random() < BEND else ink
 
 
 def _stray(glyphs: Glyphs, glyph: int, rng: np.random.Generator) -> Picture:
@@ -29,7 +29,7 @@ def _stray(glyphs: Glyphs, glyph: int, rng: np.random.Generator) -> Picture:
     own, hook, retrace, skip = rng.random(4) < (SLASH if character == "0" else BAR, HOOK, RETRACE, SKIP)
     slash, bar = own and character == "0", own and character in "7Z"
     if not (slash or bar or hook or retrace or skip) or distance.min():
-        return distance
+        return np.asarray(distance)
     path = (distance == 0).astype(np.uint8)
     points = np.argwhere(path)[:, ::-1]
     somewhere = points[rng.integers(len(points))]
@@ -78,4 +78,5 @@ def _bend(picture: Picture, spread_px: float, rng: np.random.Generator) -> Pictu
     """Moves each part of the glyph its own way, which changes its proportions."""
     coarse = spread_px * rng.standard_normal((4, 4, 2), np.float32)
     shifts = cv2.resize(coarse, (CANVAS_PX, CANVAS_PX), interpolation=cv2.INTER_CUBIC)
-    return np.asarray(cv2.remap(picture, *cv2.split(_GRID + shifts), cv2.INTER_LINEAR), np.uint8)
+    x, y = cv2.split(_GRID + shifts)
+    return np.asarray(cv2.remap(picture, x, y, cv2.INTER_LINEAR), np.uint8)

@@ -99,7 +99,7 @@ def _write(
     if style.habits:
         source = with_habits(glyphs, glyph, style.pen, rng)
     else:
-        source = glyphs.ink[glyph] if style.pen is None else cv2.LUT(glyphs.distance[glyph], style.pen)
+        source = glyphs.ink[glyph] if style.pen is None else style.pen[glyphs.distance[glyph]]
     patch = ink[:, left : left + PATCH]
     np.maximum(patch, cv2.warpAffine(source, np.array(to_line), (PATCH, len(ink))), out=patch)
 
