@@ -6,8 +6,8 @@ import pytest
 from arrs_sim.cassette import write_cassette
 from tests.system import System
 
-# Its engine number is written doubtfully, and these tests expect cassettes that need no person.
-UNSURE_SEED = 10
+# Their engine numbers are written doubtfully, and these tests expect cassettes that need no person.
+UNSURE_SEEDS = (10, 14, 30)
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +19,7 @@ def system(tmp_path_factory):
 @pytest.fixture(scope="module")
 def cassette(tmp_path_factory):
     """Gives short cassettes that this module has not used: each has its own engine or date."""
-    seeds = (seed for seed in itertools.count(1) if seed != UNSURE_SEED)
+    seeds = (seed for seed in itertools.count(1) if seed not in UNSURE_SEEDS)
 
     def make():
         seed = next(seeds)
