@@ -50,9 +50,12 @@ def stuck_in(system, service, cassette):
 
     def still_in_hand():
         """Fusion also takes the first reader's event, and lets go of it at once."""
-        before, due = marks.copy(), service in archive.waiting_for(archive.revision(cassette_id))
-        marks.update(now := archive.shelf(cassette_id).files(f"attempts/1/{service}") if due else {})
-        return before.intersection(now)
+        if service not in archive.waiting_for(archive.revision(cassette_id)):
+            return False
+        now = archive.shelf(cassette_id).files(f"attempts/1/{service}")
+        seen_before = marks.intersection(now)
+        marks.update(now)
+        return seen_before
 
     eventually(still_in_hand)
     return cassette_id

@@ -152,9 +152,8 @@ def _cuts(row: Boxes, form: Format) -> Iterator[tuple[int, float]]:
 def _as_code(text: str, places: Floats, form: Format) -> tuple[str, float]:
     """The code in a text that the grammar accepts, and what its look does to its odds."""
     if form is WAGON:
-        return "".join(filter(str.isdigit, text)), _whole_eight(np.diff(places).tolist()) if len(
-            text
-        ) == 8 else 1
+        odds = _whole_eight(np.diff(places).tolist()) if len(text) == 8 else 1
+        return "".join(filter(str.isdigit, text)), odds
     if form is PLATE and not text.strip("1IJLT"):
         return text, RAILINGS
     if form is PLATE and (text.isdigit() or not text.strip(LETTERS)):

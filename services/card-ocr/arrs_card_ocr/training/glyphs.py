@@ -99,15 +99,20 @@ def prepare(files: Mapping[str, GlyphFile], per_character: int = 2500) -> Glyphs
     return Glyphs(*(np.concatenate([getattr(part, f.name) for part in parts]) for f in fields(Glyphs)))
 
 
+def distance_to(path: NDArray[np.uint8]) -> NDArray[np.uint8]:
+    """As in `Glyphs.distance`. `path` is 1 where the pen went."""
+    steps = cv2.convertScaleAbs(cv2.distanceTransform(1 - path, cv2.DIST_L2, 5), alpha=STEPS_PER_PX)
+    return np.asarray(steps, np.uint8)
+
+
 def _prepare(images: NDArray[np.uint8], character: str, file: str, writers: NDArray[np.int64]) -> Glyphs:
     inks, widths_px = zip(*map(_centre, images), strict=True)
     sheet = np.vstack(inks)
-    path = _thin((sheet > 80).astype(np.uint8))
-    distance = cv2.convertScaleAbs(cv2.distanceTransform(1 - path, cv2.DIST_L2, 5), alpha=STEPS_PER_PX)
+    distance = distance_to(_thin((sheet > 80).astype(np.uint8)))
     shape, count = (-1, CANVAS_PX, CANVAS_PX), len(images)
     return Glyphs(
         sheet.reshape(shape),
-        np.asarray(distance, np.uint8).reshape(shape),
+        distance.reshape(shape),
         np.array(widths_px),
         np.full(count, INDEX[character]),
         np.full(count, file),

@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from arrs_card_ocr.alphabet import ALPHABET
-from arrs_card_ocr.training.glyphs import CANVAS_PX, STEPS_PER_PX, Glyphs
+from arrs_card_ocr.training.glyphs import CANVAS_PX, Glyphs, distance_to
 
 Picture = NDArray[np.uint8]
 
@@ -44,8 +44,7 @@ def _stray(glyphs: Glyphs, glyph: int, rng: np.random.Generator) -> Picture:
         _slash(path, rng)
     if bar:
         _bar(path, points, rng)
-    steps = cv2.convertScaleAbs(cv2.distanceTransform(1 - path, cv2.DIST_L2, 5), alpha=STEPS_PER_PX)
-    return np.asarray(steps, np.uint8)
+    return distance_to(path)
 
 
 def _hooks(path: Picture, rng: np.random.Generator) -> None:
